@@ -46,7 +46,7 @@ def _version(name: str) -> str:
 
 
 def _device(device: str) -> str:
-    from wakebench.training.devices import choose_device
+    from wakebench.detectors.devices import choose_device
 
     return choose_device(device)
 

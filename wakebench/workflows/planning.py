@@ -6,12 +6,12 @@ from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
+from wakebench.detectors.devices import choose_device, choose_precision
 from wakebench.detectors.initialisation import adapt_to_start
 from wakebench.detectors.starts import Start, choose_starts, expect_starts
 from wakebench.detectors.trial import try_detector
 from wakebench.errors import SettingsError
 from wakebench.files import value_digest
-from wakebench.training.devices import choose_device, choose_precision
 from wakebench.training.job import Job, Schedule
 from wakebench.workflows.datasets import SplitSet, choose_preprocessing, load_splits, mention_problems
 from wakebench.workflows.drafts import Draft, draft_job, naming_bad_settings

@@ -25,6 +25,7 @@ augmentation:
   shift: 0.1  # as a share of the crop's side
   flip: 0.5  # the chance of each of the two mirrors
   rotation_deg: 180  # to either side
+  rotate: polygons  # or boxes, which inflates those of thin wakes as MMDetection's Rotate does; for comparison only
 
 wandb:
   mode: offline  # offline, online or disabled

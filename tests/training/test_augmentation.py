@@ -78,6 +78,20 @@ def test_a_label_that_is_only_a_box_is_never_inflated(seed):
     assert np.ptp(moved.polygon, axis=0).prod() == pytest.approx(moved.shape.area)
 
 
+def test_rotating_by_boxes_inflates_a_thin_box_and_leaves_the_outline():
+    slanting = Wake(strip_ring([(-30, -30), (30, 30)], 2))
+    level = np.array([[0.5**0.5, 0.5**0.5, 48], [-(0.5**0.5), 0.5**0.5, 20]])
+    [tight], [inflated] = (warp_wakes([slanting], level, CROP, by_boxes) for by_boxes in (False, True))
+    assert tight.xyxy == pytest.approx([5.6, 19, 90.4, 21], abs=0.1)
+    assert inflated.xyxy == pytest.approx([4.6, 0, 91.4, 63.4], abs=0.1)
+    assert (inflated.polygon == tight.polygon).all()
+
+
+def test_the_default_rotation_is_not_saved_so_that_earlier_runs_keep_their_folders():
+    assert "rotate" not in POLICY.model_dump()
+    assert Augmentation(**POLICY.model_dump(), rotate="boxes").model_dump()["rotate"] == "boxes"
+
+
 def test_polygons_turn_to_every_heading():
     rng = np.random.default_rng(0)
     matrices = [random_matrix(POLICY, (WIDTH, HEIGHT), [], 1, CROP, rng) for _ in range(400)]

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from wakebench.geometry.polygons import ring_mask
+from wakebench.geometry.polygons import box_ring, ring_mask, transform_points
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image, Patch, resample
 from wakebench.training.job import Augmentation
@@ -31,7 +31,7 @@ def random_matrix(
 ) -> NDArray[np.float64]:
     """A 2 x 3 matrix from an image of `size` (width, height) to a square crop, at about `scale`."""
     angle = np.radians(rng.uniform(-policy.rotation_deg, policy.rotation_deg))
-    if any(wake.is_box and not wake.ignore for wake in wakes):
+    if policy.rotate == "polygons" and any(wake.is_box and not wake.ignore for wake in wakes):
         # A box does not say where in it the wake lies, so any other angle would inflate it.
         angle = np.round(angle / (np.pi / 2)) * np.pi / 2
     zoom = scale * np.exp(rng.uniform(*np.log(sorted(policy.zoom))))
@@ -47,13 +47,15 @@ def random_matrix(
     return np.column_stack([linear, target - linear @ aim])
 
 
-def warp_wakes(wakes: Sequence[Wake], matrix: NDArray[np.float64], crop_px: int) -> list[Wake]:
-    """The wakes inside the crop. Their boxes follow from their clipped polygons."""
+def warp_wakes(wakes: Sequence[Wake], matrix: NDArray[np.float64], crop_px: int, by_boxes: bool = False) -> list[Wake]:
+    """The wakes inside the crop. Their boxes follow from their clipped polygons, or `by_boxes` from their old boxes."""
     kept = []
     for wake in wakes:
         whole = wake.transformed(matrix)
         if (visible := whole.clipped(crop_px, crop_px)) is None:
             continue
+        if by_boxes:
+            visible = replace(visible, box=transform_points(box_ring(*wake.xyxy), matrix).clip(0, crop_px))
         is_remnant = (
             visible.shape.area < MIN_VISIBLE_SHARE * whole.shape.area
             and np.hypot(*np.ptp(visible.polygon, axis=0)) < MIN_VISIBLE_SPAN * crop_px

@@ -60,6 +60,7 @@ class Augmentation(Section):
     shift: Share
     flip: Share
     rotation_deg: Annotated[float, Field(ge=0, le=180)]
+    rotate: Literal["polygons", "boxes"] = Field("polygons", exclude_if=lambda rotate: rotate == "polygons")
 
 
 class Tracking(Section):

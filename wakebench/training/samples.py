@@ -75,7 +75,7 @@ class TrainingCrops(Dataset):
         rng = np.random.default_rng([self.seed, 1, number])
         size = (chip.width, chip.height)
         matrix = random_matrix(self.policy, size, chip.wakes, self.preprocessing.scale, self.crop_px, rng)
-        wakes = warp_wakes(chip.wakes, matrix, self.crop_px)
+        wakes = warp_wakes(chip.wakes, matrix, self.crop_px, by_boxes=self.policy.rotate == "boxes")
         stored = self._stored(chip)
         from_stored = matrix @ window_matrix(Window(0, 0, *size), stored.amplitude.shape)
         crop = warp_patch(stored, from_stored, self.crop_px, wakes, rng)

@@ -16,7 +16,7 @@ CLIP_PERCENTILES = (2.5, 97.5)
 SOFT_GAIN = 32.0
 SIGMAS_FROM_10_TO_90 = 2.563
 SAMPLES_PER_SIDE = 63  # Odd, so that the samples do not fall in step with JPEG's blocks.
-STRIP_PIXELS = 65_536  # Arithmetic on this many pixels stays in the processor's cache.
+STRIP_PIXELS = 65_536
 
 
 @dataclass(frozen=True)
@@ -69,11 +69,10 @@ def to_model_input(patch: Patch, settings: Preprocessing) -> Image:
     if levels is None:
         return np.full((height, width), NEUTRAL_GREY, np.float32)
     grey, spread = (cv2.resize(level, (width, height), interpolation=cv2.INTER_LINEAR) for level in levels)
-    rows = max(STRIP_PIXELS // width, 1)
-    for top in range(0, height, rows):
-        strip = grey[top : top + rows]
-        np.subtract(patch.amplitude[top : top + rows], strip, out=strip)
-        strip /= spread[top : top + rows]
+    for rows in cache_strips(grey):
+        strip = grey[rows]
+        np.subtract(patch.amplitude[rows], strip, out=strip)
+        strip /= spread[rows]
         if settings.stretch == "soft":
             _compress(strip)
         else:
@@ -82,6 +81,12 @@ def to_model_input(patch: Patch, settings: Preprocessing) -> Image:
     if not patch.valid.all():
         _fill_invalid(grey, patch.valid, settings.window_px)
     return grey
+
+
+def cache_strips(image: Image) -> list[slice]:
+    """The rows of an image, in strips small enough for arithmetic to stay in the processor's cache."""
+    rows = max(STRIP_PIXELS // image.shape[1], 1)
+    return [slice(top, top + rows) for top in range(0, len(image), rows)]
 
 
 def _compress(sigmas: Image) -> None:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from wakebench.scenes.radiometry import NEUTRAL_GREY, SOFT_GAIN, Image
+from wakebench.scenes.radiometry import NEUTRAL_GREY, SOFT_GAIN, Image, cache_strips
 
 MIN_LEVEL_PX = 80
 CELL_PX = 8
@@ -14,31 +14,44 @@ BRIGHTEST = 8.0
 
 def pyramid(grey: Image, most_levels: int) -> list[Image]:
     """Level `n` has pixels of 2**n input pixels. Each is padded at the right and bottom to whole cells."""
+    sigmas = _whole_cells((grey - np.float32(NEUTRAL_GREY)).astype(np.float32, copy=False))
     # Undoing the soft stretch lets a small ship stay bright when it is averaged with the sea.
-    growth = cv2.exp((grey - np.float32(NEUTRAL_GREY)) / np.float32(SOFT_GAIN))
-    sigmas = (growth - 1 / growth) / 2
+    for rows in cache_strips(sigmas):
+        strip = sigmas[rows]
+        strip *= 1 / SOFT_GAIN
+        cv2.exp(strip, strip)
+        cv2.addWeighted(strip, 0.5, 1 / strip, -0.5, 0, strip)
     levels: list[Image] = []
     while True:
-        height, width = sigmas.shape
-        sigmas = cv2.copyMakeBorder(sigmas, 0, -height % CELL_PX, 0, -width % CELL_PX, cv2.BORDER_REFLECT)
         half = _halved(sigmas)
-        levels.append(_normalised(sigmas, _halved(_halved(half))))
+        _normalise(sigmas, _halved(_halved(half)))
+        levels.append(sigmas)
         if len(levels) == most_levels or min(half.shape) < MIN_LEVEL_PX:
             return levels
-        sigmas = half
+        sigmas = _whole_cells(half)
+
+
+def _whole_cells(image: Image) -> Image:
+    below, beside = (-side % CELL_PX for side in image.shape)
+    return cv2.copyMakeBorder(image, 0, below, 0, beside, cv2.BORDER_REFLECT) if below or beside else image
 
 
 def _halved(image: Image) -> Image:
     return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
 
 
-def _normalised(image: Image, cell_means: Image) -> Image:
+def _normalise(image: Image, cell_means: Image) -> None:
+    """In place, with one spare array: fresh memory takes longer to map than to fill."""
     size = image.shape[::-1]
-    contrast = image - cv2.resize(cv2.blur(cv2.medianBlur(cell_means, 5), (3, 3)), size)
-    detail = cv2.absdiff(image, cv2.resize(cell_means, size))
-    roughness = np.minimum(_halved(_halved(_halved(detail))), ROUGHNESS_RANGE[1])
+    spare = cv2.resize(cell_means, size)
+    roughness = np.minimum(_halved(_halved(_halved(cv2.absdiff(image, spare, spare)))), ROUGHNESS_RANGE[1])
     # Weighting each cell by its own roughness keeps filled land from making the sea beside it look rough.
     typical = cv2.blur(roughness, ROUGHNESS_CELLS) / (cv2.blur(np.sqrt(roughness), ROUGHNESS_CELLS) + 1e-6)
-    contrast *= cv2.resize(1 / np.maximum(typical * typical, ROUGHNESS_RANGE[0]), size)
-    contrast /= np.sqrt(np.abs(contrast) / 2 + 1)
-    return np.clip(contrast, -BRIGHTEST, BRIGHTEST, out=contrast)
+    image -= cv2.resize(cv2.blur(cv2.medianBlur(cell_means, 5), (3, 3)), size, spare)
+    cv2.resize(1 / np.maximum(typical * typical, ROUGHNESS_RANGE[0]), size, spare)
+    for rows in cache_strips(image):
+        contrast, room = image[rows], spare[rows]
+        contrast *= room
+        cv2.addWeighted(np.abs(contrast, out=room), 0.5, room, 0, 1, room)
+        contrast /= cv2.sqrt(room, room)
+        np.clip(contrast, -BRIGHTEST, BRIGHTEST, out=contrast)

@@ -12,6 +12,7 @@ from typing import Any
 import lightning
 import torch
 
+from wakebench.detectors.devices import choose_device
 from wakebench.errors import InstallError
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
@@ -20,7 +21,7 @@ from wakebench.training.devices import trainer_options
 
 
 class _Request:
-    def __init__(self, images: Image) -> None:
+    def __init__(self, images: torch.Tensor) -> None:
         self.images = images
         self.found: Future[list[list[Wake]]] = Future()
 
@@ -28,13 +29,15 @@ class _Request:
 class _Requests:
     """What each Trainer loads its batches from. None ends a Trainer's loop."""
 
-    def __init__(self) -> None:
+    def __init__(self, for_gpu: bool) -> None:
+        self.for_gpu = for_gpu
         self.queue: SimpleQueue[_Request | None] = SimpleQueue()
         self.closing = Event()
         self._door = Lock()
 
     def detect(self, images: Image) -> list[list[Wake]]:
-        request = _Request(images)
+        # Pinned here, in the caller's thread, while the GPU is busy with another caller's batch.
+        request = _Request(torch.from_numpy(images).pin_memory() if self.for_gpu else torch.from_numpy(images))
         with self._door:
             if self.closing.is_set():
                 raise RuntimeError("the predict loop has been closed")
@@ -73,32 +76,32 @@ class _TileModule(lightning.LightningModule):
         except Exception as error:
             request.found.set_exception(error)
 
-    def _detect(self, images: Image) -> list[list[Wake]]:
+    def _detect(self, images: torch.Tensor) -> list[list[Wake]]:
         if self.device.type == "cpu":
             self.most_pixels = min(self.most_pixels, CPU_BATCH_PIXELS)
         found: list[list[Wake]] = []
         while len(found) < len(images) and not self.closing.is_set():
-            part = images[len(found) :][: max(self.most_pixels // images[0].size, 1)]
+            part = images[len(found) :][: max(self.most_pixels // images[0].numel(), 1)]
             try:
-                found += self.detector.detect(torch.from_numpy(part).to(self.device))
+                found += self.detector.detect(part.to(self.device, non_blocking=True))
             except torch.OutOfMemoryError as error:
                 if len(part) == 1:
                     raise InstallError(
                         "The GPU has too little free memory for one tile. Lower scene.tile_px, or use device=cpu."
                     ) from error
-                self.most_pixels = part.size // 2
+                self.most_pixels = part.numel() // 2
         return found
 
 
 @contextmanager
 def predict_loop(detector: Any, device: str = "auto", devices: int = 1, precision: str = "auto") -> Iterator[Detect]:
-    """A callback for the tiler, which `devices` threads may call at once: each device takes the next batch.
+    """A callback for the tiler, which many threads may call at once: each device takes the next batch.
 
     `detector` is a module with `detect(images)`. Every device has a Trainer of its own in this process, so that a
     scene is read only once.
     """
     trainers = [lightning.Trainer(**_options(device, index, precision)) for index in range(devices)]
-    requests = _Requests()
+    requests = _Requests(for_gpu=choose_device(device) == "cuda")
     copies = [detector, *(copy.deepcopy(detector) for _ in trainers[1:])]
     threads = [
         Thread(target=_serve, args=(trainer, _TileModule(model, requests.closing), requests), daemon=True)

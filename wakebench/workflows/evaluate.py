@@ -7,6 +7,8 @@ from pathlib import Path
 from wakebench.detectors.baseline import resolve_checkpoint
 from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
+from wakebench.detectors.mmdetection.runtime import load_accelerated
+from wakebench.detectors.onednn.support import can_accelerate
 from wakebench.errors import InputError, SettingsError
 from wakebench.evaluation.assessment import assess
 from wakebench.evaluation.bootstrap import Interval, interval
@@ -55,9 +57,14 @@ def evaluate(
     if not wake_count:
         raise InputError(f"{path} has no labelled wake, so AP has no meaning. Check it with `wakebench data`.")
 
-    detector = load_detector(checkpoint)
+    device, precision = settings["device"], str(settings["precision"])
+    # With `auto`, scores repeat the run's own test to the last digit. A named precision scores what predict computes.
+    if precision != "auto" and can_accelerate(card.detector.get("type"), device, precision):
+        detector, precision = load_accelerated(checkpoint, precision), "32"
+    else:
+        detector = load_detector(checkpoint)
     whole_chips = WholeChips(chips, card.preprocessing, labelled.pixel_spacing_m)
-    detections = detect_in_chips(detector, whole_chips, settings["device"], settings["precision"])
+    detections = detect_in_chips(detector, whole_chips, device, precision)
     tested = assess(labelled, chips, detections, detector.has_masks, card.score_threshold)
     about = (str(path), labelled.simulated, split, len(chips), wake_count, card.name, file_digest(checkpoint))
     result = Evaluation(*about, tested.scores, interval(tested.statistics.box_ap))

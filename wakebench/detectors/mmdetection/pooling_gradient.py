@@ -3,6 +3,8 @@
 On a CPU torchvision works out the bilinear weights again for every channel, which takes a sixth of a training step.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 
@@ -10,20 +12,28 @@ from torch import Tensor
 def spread_gradient(gradient: Tensor, rois: Tensor, shape: torch.Size, spatial_scale: float, samples: int) -> Tensor:
     """The gradient of features of `shape`, for aligned average pooling with a fixed number of samples a side."""
     images, channels, height, width = shape
-    count, _, cell_rows, cell_columns = gradient.shape
-    left, top, right, bottom = (rois[:, 1:] * spatial_scale - 0.5).T
-    rows, row_weights = (taps[:, :, None, :, None] for taps in _taps(top, bottom, cell_rows, samples, height))
-    columns, column_weights = (taps[:, None, :, None, :] for taps in _taps(left, right, cell_columns, samples, width))
-    pixels = (rois[:, 0].long().view(-1, 1, 1, 1, 1) * height + rows) * width + columns
-    cells = torch.arange(count * cell_rows * cell_columns).repeat_interleave((2 * samples) ** 2)
+    pixels, weights = bilinear_taps(rois, shape, spatial_scale, gradient.shape[2:], (samples, samples))
+    cells = torch.arange(len(pixels)).repeat_interleave(pixels.shape[1])
     spreading = torch.sparse_coo_tensor(
         torch.stack([pixels.flatten(), cells]),
-        (row_weights * column_weights).flatten(),
-        (images * height * width, count * cell_rows * cell_columns),
+        weights.flatten(),
+        (images * height * width, len(pixels)),
         check_invariants=True,
     )
     by_pixel = torch.sparse.mm(spreading, gradient.permute(0, 2, 3, 1).reshape(-1, channels))
     return by_pixel.view(images, height, width, channels).permute(0, 3, 1, 2)
+
+
+def bilinear_taps(
+    rois: Tensor, shape: torch.Size, spatial_scale: float, cells: Sequence[int], samples: Sequence[int]
+) -> tuple[Tensor, Tensor]:
+    """A row for each cell of each box: the pixels that it reads, numbered through the batch, and their weights."""
+    _, _, height, width = shape
+    left, top, right, bottom = (rois[:, 1:] * spatial_scale - 0.5).T
+    rows, row_weights = (taps[:, :, None, :, None] for taps in _taps(top, bottom, cells[0], samples[0], height))
+    columns, column_weights = (taps[:, None, :, None, :] for taps in _taps(left, right, cells[1], samples[1], width))
+    pixels = (rois[:, 0].long().view(-1, 1, 1, 1, 1) * height + rows) * width + columns
+    return pixels.flatten(3).flatten(0, 2), (row_weights * column_weights).flatten(3).flatten(0, 2)
 
 
 def _taps(starts: Tensor, stops: Tensor, cells: int, samples: int, size: int) -> tuple[Tensor, Tensor]:

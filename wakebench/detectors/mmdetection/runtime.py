@@ -1,0 +1,62 @@
+"""Running a checkpoint of the ResNet detectors on a CPU, without Lightning."""
+
+from pathlib import Path
+from threading import Lock
+
+import numpy as np
+import torch
+
+from wakebench.detectors.card import read_card
+from wakebench.detectors.checkpoint import load_detector
+from wakebench.detectors.mmdetection.accelerating import swap_layers
+from wakebench.detectors.mmdetection.detector import Detector
+from wakebench.detectors.onednn.integers import Ranges
+from wakebench.detectors.onednn.layers import Convolution
+from wakebench.geometry.wake import Wake
+from wakebench.scenes.radiometry import Image, Patch, Preprocessing, resample, to_model_input
+from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect
+from wakebench.simulation.chips import PIXEL_SPACING_M, simulate_chip
+
+CALIBRATION_SEED, CALIBRATION_CHIPS, CALIBRATION_SIDE_PX = 8_000_008, 8, 256
+
+
+def load_accelerated(path: Path, precision: str) -> Detector:
+    """The stored detector with faster layers. `auto` is float32, which keeps the plain model's detections."""
+    detector = load_detector(path)
+    swap_layers(detector.model)
+    layers = [module for module in detector.modules() if isinstance(module, Convolution)]
+    if precision == "int8":
+        _calibrate(detector, layers, read_card(path).preprocessing)
+    elif precision == "bf16":
+        for layer in layers:
+            layer.dtype = torch.bfloat16
+    return detector.eval()
+
+
+def tile_callback(detector: Detector) -> Detect:
+    one_at_a_time = Lock()
+
+    def detect(tiles: Image) -> list[list[Wake]]:
+        size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
+        with one_at_a_time, torch.inference_mode():
+            return [wakes for batch in torch.from_numpy(tiles).split(size) for wakes in detector.detect(batch)]
+
+    return detect
+
+
+def _calibrate(detector: Detector, layers: list[Convolution], preprocessing: Preprocessing) -> None:
+    """On fixed simulated chips, so that a tile's result never depends on which other tiles are searched."""
+    for layer in layers:
+        layer.ranges = Ranges()
+    chips = np.stack([_sea(index, preprocessing) for index in range(CALIBRATION_CHIPS)])
+    detector.eval().detect(torch.from_numpy(chips))
+    for layer in layers:
+        layer.finish_calibration()
+
+
+def _sea(index: int, preprocessing: Preprocessing) -> Image:
+    amplitude = simulate_chip(CALIBRATION_SEED, index).amplitude
+    side = max(round(len(amplitude) * preprocessing.scale_for(PIXEL_SPACING_M)), 1)
+    grey = to_model_input(resample(Patch(amplitude, np.ones(amplitude.shape, bool)), side, side), preprocessing)
+    first = max(side - CALIBRATION_SIDE_PX, 0) // 2
+    return grey[first : first + CALIBRATION_SIDE_PX, first : first + CALIBRATION_SIDE_PX]

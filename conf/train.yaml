@@ -12,6 +12,8 @@ defaults:
 weights: auto  # auto, coco, imagenet, bundled, none, or a file
 seed: 0
 device: auto  # auto, cpu or cuda
+devices: 1  # how many share each batch of one run
+parallel: auto  # jobs of a sweep at once on this machine; auto is as many as have GPUs of their own, or one on a CPU
 precision: auto  # auto, 32, bf16 or 16; auto is mixed where the hardware has it
 workers: auto  # processes that load data; auto is none on a CPU
 

@@ -74,7 +74,7 @@ def test_wandb_gets_predictions_and_the_model_and_keeps_no_copy_outside_the_run(
     assert artifact_files(log, "model") == {"model.safetensors": folder / "model.safetensors"}
     staged = artifact_files(log, "run_table")
     assert all(path.is_file() and path.is_relative_to(folder) for path in staged.values())
-    assert not list(four_models[0].parent.glob("*/wandb/artifacts"))
+    assert set(four_models[0].parent.glob("*/wandb/artifacts")) <= {four_models[0] / "wandb" / "artifacts"}
     assert len(logged_table(log, "test/precision_recall_table")) == 101
 
     chips = logged_table(log, "test/predictions")
@@ -87,6 +87,15 @@ def test_wandb_gets_predictions_and_the_model_and_keeps_no_copy_outside_the_run(
     corners = [[box["position"][key] for box in picture["boxes"]["labels"]] for key in ("minX", "minY", "maxX", "maxY")]
     around_boxes = [*map(min, corners[:2]), *map(max, corners[2:])]
     assert Image.open(staged[picture["masks"]["labels"]["path"]]).getbbox() == pytest.approx(around_boxes, abs=3)
+
+
+def test_the_sweep_logs_its_table_as_a_summary_run_in_the_group_of_its_jobs(four_models):
+    out = four_models[0]
+    log, job_log = wandb_records(out), wandb_records(next(out.glob("mask-*")))
+    summary, job = (next(record.run for record in one if record.HasField("run")) for one in (log, job_log))
+    assert (summary.job_type, summary.run_group) == ("summary", job.run_group)
+    logged = {row["model"]: row["box_ap"] for row in logged_table(log, "comparison")}
+    assert logged == pytest.approx({row["model"]: float(row["box_ap"]) for row in rows(out)}, abs=0.01)
 
 
 def test_the_page_shows_the_table_curves_and_predictions(four_models, open_page):
@@ -144,7 +153,7 @@ def test_after_kill_9_the_same_command_resumes_and_more_seeds_extend_the_table(t
 
 
 def test_a_job_that_the_system_kills_is_failed(tmp_path, monkeypatch):
-    monkeypatch.setattr("wakebench.workflows.sweep._run_process", lambda folder: -signal.SIGKILL)
+    monkeypatch.setattr("wakebench.workflows.job_process.RANK_COMMAND", ("sh", "-c", "kill -9 $$"))
     assert main(["-m", *SMALL, f"out={tmp_path}"]) == 1
     assert "out of memory" in rows(tmp_path)[0]["error"]
 

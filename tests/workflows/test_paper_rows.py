@@ -12,7 +12,7 @@ TABLE = ("experiment=table3", "data=tiny", "schedule=smoke", "weights=none", "wa
 
 
 def drafts(*overrides):
-    return [draft_job(job, None, None, []) for job in expand_jobs(overrides, [])]
+    return [draft_job(job) for job in expand_jobs(overrides, [])]
 
 
 def test_each_of_the_21_rows_pins_its_own_coco_weights_under_the_papers_schedule():

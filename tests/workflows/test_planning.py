@@ -5,7 +5,8 @@ import pytest
 
 from tests.training.jobs import SMOKE, plan
 from wakebench.errors import SettingsError, WakebenchError
-from wakebench.workflows.planning import plan_jobs
+from wakebench.workflows.drafts import draft_job
+from wakebench.workflows.planning import plan_jobs, with_paths
 from wakebench.workflows.settings import expand_sweep
 from wakebench.workflows.simulate import simulate_chips
 from wakebench.workflows.sweep import sweep, train
@@ -25,6 +26,10 @@ bbox_head:
   strides: [8, 16, 32, 64, 128]
 test_cfg: {nms_pre: 200, score_thr: 0.05, nms: {type: nms, iou_threshold: 0.5}, max_per_img: 10}
 """
+
+
+def plan_own(root, *overrides):
+    return plan_jobs([with_paths([*OWN_DATA, *overrides], root, None)], root.parent)
 
 
 def test_a_sweep_is_the_product_of_its_lists():
@@ -52,6 +57,9 @@ def test_what_shapes_the_result_shapes_the_folder_and_seed_leaves_the_splits_alo
         ("schedule.iterations=0", "schedule.iterations: Input should be greater than 0"),
         ("schedule.warmup=9", "outlasts iterations"),
         ("schedule.accumulate=3", "must divide batch_size"),
+        ("devices=3", "must divide schedule.batch_size"),
+        ("devices=0", "devices: Input should be greater"),
+        ("parallel=0", "parallel=0 cannot be used"),
         ("seed=-1", "seed: Input should be greater"),
         ("precision=16", "needs a GPU"),
         ("data=sswd", "data.root=PATH"),
@@ -75,15 +83,22 @@ def test_lists_need_a_sweep(tmp_path):
 def test_a_folder_is_known_by_its_content_and_boxes_cannot_teach_masks(tmp_path):
     labels = simulate_chips(tmp_path / "first", 12, seed=3, size_px=128)
     shutil.copytree(tmp_path / "first", tmp_path / "moved")
-    [first], [moved] = (plan_jobs([OWN_DATA], tmp_path, tmp_path / name) for name in ("first", "moved"))
+    [first], [moved] = (plan_own(tmp_path / name) for name in ("first", "moved"))
     assert (first.row.data, first.folder_name) == ("first", moved.folder_name)
 
     coco = json.loads(labels.read_text())
     labels.write_text(json.dumps(coco | {"annotations": [item | {"segmentation": []} for item in coco["annotations"]]}))
     with pytest.raises(SettingsError, match="only boxes"):
-        plan_jobs([OWN_DATA], tmp_path, tmp_path / "first")
-    [boxes] = plan_jobs([[*OWN_DATA, "model.roi_head.mask_head=null"]], tmp_path, tmp_path / "first")
+        plan_own(tmp_path / "first")
+    [boxes] = plan_own(tmp_path / "first", "model.roi_head.mask_head=null")
     assert boxes.data_summary.fingerprint != first.data_summary.fingerprint
+
+
+@pytest.mark.parametrize("name", ["résultats,2024_01", "it's [a] ${b}", "back\\${slash}\\"])
+def test_a_path_comes_through_hydra_as_it_is(tmp_path, name):
+    [overrides] = expand_sweep("train", with_paths(["weights=none"], tmp_path / name, tmp_path / name), [])
+    settings = draft_job(overrides).settings
+    assert settings["data"]["root"] == settings["weights"] == str(tmp_path / name)
 
 
 def test_a_new_detector_is_one_yaml_file(tmp_path):

@@ -19,7 +19,8 @@ usage: wakebench [-m] [SETTING=VALUE...]    train and test a detector; -m sweeps
   schedule=quick       quick, smoke or paper
   weights=auto         auto, coco, coco_1x, imagenet, bundled, none or a file
   seed=0               for training; data.split_seed draws the splits
-  device=auto          auto, cpu or cuda
+  device=auto          auto, cpu or cuda; devices=2 shares each batch, parallel=2 runs two jobs at once
+  hydra/launcher=NAME  submitit_slurm or submitit_local; see docs/cluster.md
   dry_run=true         only check the jobs, and estimate their hours and disk
   wandb.mode=offline   offline, online or disabled
   out=outputs/train    a folder a run, table.csv, table.md and report.html

@@ -21,6 +21,8 @@ PREDICTIONS_FILE = "predictions.json"
 PICTURE_FILE = "predictions.png"
 MISTAKES_FILE = "mistakes.png"
 STATISTICS_FILE = "statistics.json"
+ERROR_FILE = "error.txt"
+LOG_FILE = "log.txt"
 WANDB_ID_FILE = "wandb-id.txt"
 RECORDED_PACKAGES = (
     "wakebench",

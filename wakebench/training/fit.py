@@ -17,6 +17,7 @@ from wakebench.training.devices import trainer_options
 from wakebench.training.job import Job
 from wakebench.training.module import WakeModule
 from wakebench.training.progress import IterationBar
+from wakebench.training.ranks import from_first_rank, leave_ranks, strategy_options
 from wakebench.training.samples import TrainingCrops, WholeChips
 from wakebench.training.selection import Point, Selection
 from wakebench.training.stream.alarms import find_false_alarms, raise_threshold
@@ -26,7 +27,7 @@ from wakebench.training.tracking import Log
 
 
 def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> dict[str, Any]:
-    """Train, or go on training, and return what the run's record says about it."""
+    """Train, or go on training, and return what the run's record says about it. Every rank calls this."""
     torch.manual_seed(job.seed)
     detector, keys = start_detector(job.model, job.start)
     crop_px = min(job.preprocessing.window_px, job.schedule.max_crop_px)
@@ -34,7 +35,7 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> di
     crops = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed)
     if backgrounds := job.data.get("backgrounds"):
         seas, held_out = split_backgrounds(Path(backgrounds))
-        alarms = find_false_alarms(detector, seas, job) if job.start.kind == "file" else []
+        alarms = from_first_rank(lambda: find_false_alarms(detector, seas, job)) if job.start.kind == "file" else []
         crops = StreamCrops(crops, Backgrounds(seas), alarms, job.schedule.background_share)
     validation = WholeChips(splits[job.schedule.select_on], job.preprocessing, job.data_summary.pixel_spacing_m)
     loss_crops = TrainingCrops(validation.chips, on_chips, job.augmentation, crop_px, seed=0)
@@ -46,7 +47,8 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> di
 
     selection = Selection(folder, _card(job), on_point)
     trainer = Trainer(
-        **trainer_options(job.device, 1, job.precision),
+        **trainer_options(job.device, job.devices, job.precision),
+        **strategy_options(job.devices),
         callbacks=[bar, selection],
         max_steps=job.schedule.iterations,
         accumulate_grad_batches=job.schedule.accumulate,
@@ -61,7 +63,8 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> di
             trainer.fit(module, datamodule=data, ckpt_path=resume if resume.is_file() else None, weights_only=True)
     except torch.OutOfMemoryError as error:
         raise TrainingError("Out of GPU memory. Raise schedule.accumulate, which splits each batch.") from error
-    if backgrounds:
+    leave_ranks()
+    if backgrounds and trainer.is_global_zero:
         raise_threshold(folder / MODEL_FILE, held_out, job)
     history = selection.history
     return {

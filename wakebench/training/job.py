@@ -14,6 +14,9 @@ from wakebench.scenes.radiometry import Preprocessing
 # In a smaller crop RetinaNet's last level comes from a single pixel, and on a CPU the bfloat16 gradient of such a
 # strided convolution holds uninitialised memory.
 MIN_CROP_PX = 96
+MAX_DEVICES = 64
+
+RECIPE = {"schedule", "augmentation", "devices", "precision", "model"}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -118,15 +121,30 @@ class Job(Section):
     data: dict[str, Any]
     data_summary: DataSummary
     device: Literal["cpu", "cuda"]
+    devices: Annotated[int, Field(ge=1, le=MAX_DEVICES, exclude_if=lambda count: count == 1)] = 1
     precision: Literal["32", "bf16", "16"]
     workers: NonNegativeInt
     wandb: Tracking
     model: dict[str, Any]
 
+    @validator(mode="after")
+    def _shares_batches_evenly(self) -> Self:
+        if self.schedule.batch_size % (self.devices * self.schedule.accumulate):
+            raise ValueError(
+                f"devices ({self.devices}) times schedule.accumulate ({self.schedule.accumulate}) must divide "
+                f"schedule.batch_size ({self.schedule.batch_size}), which the devices share"
+            )
+        return self
+
+    @property
+    def part_size(self) -> int:
+        """How many crops a device takes at once."""
+        return self.schedule.batch_size // (self.devices * self.schedule.accumulate)
+
     @property
     def folder_name(self) -> str:
         """Ends in a digest of all that shapes the result, and of nothing that only says where things are."""
-        shaping = {"seed", "schedule", "augmentation", "preprocessing", "data_summary", "precision", "model"}
+        shaping = {"seed", "preprocessing", "data_summary", *RECIPE}
         identity = self.model_dump(mode="json", include=shaping) | {"name": self.row.name, "start": self.start.sha256}
         name = self.row.name.replace("/", "-")
         if self.row.paper_row is not None:
@@ -136,7 +154,7 @@ class Job(Section):
     @property
     def recipe(self) -> str:
         """A digest of how the model is made. On the same data, runs that share it differ only in seed or fold."""
-        making = self.model_dump(mode="json", include={"schedule", "augmentation", "precision", "model"})
+        making = self.model_dump(mode="json", include=RECIPE)
         return value_digest([making, self.row.name, self.start.sha256, self.data_summary.pixel_spacing_m])
 
     def save(self, path: Path) -> None:

@@ -15,6 +15,7 @@ from wakebench.geometry.wake import Wake
 from wakebench.training.data_module import whole_chip_loader
 from wakebench.training.devices import trainer_options
 from wakebench.training.job import Schedule
+from wakebench.training.ranks import gathered
 from wakebench.training.samples import Batch, TrainingCrops, WholeChips
 
 SGD_MOMENTUM = 0.9
@@ -63,6 +64,7 @@ class WakeModule(ScoringModule):
         super().__init__(detector, validation)
         self.loss_crops, self.schedule, self.seed = loss_crops, schedule, seed
         self.validation_loss = float("nan")
+        self._scored: dict[int, Sequence[Wake]] = {}
 
     def on_train_epoch_start(self) -> None:
         # MMDetection freezes stages and normalisation in `train`, which Lightning does not call.
@@ -81,14 +83,22 @@ class WakeModule(ScoringModule):
 
     def validation_step(self, batch: Batch, batch_index: int) -> None:
         super().validation_step(batch, batch_index)
+        self._scored |= {number: self.detections[number] for number in batch.numbers}
+        # On every rank, since the losses of some models take a mean over all ranks.
         if batch_index == 0:
             self.validation_loss = self._held_out_loss()
+
+    def on_validation_epoch_end(self) -> None:
+        """Chips are known by number, so one that two ranks have scored still counts once."""
+        for rank_found in gathered(self._scored):
+            for number, wakes in rank_found.items():
+                self.detections[number] = wakes
 
     def _held_out_loss(self) -> float:
         """On the same crops each time, cut and batched as in training, so that the two losses can be compared."""
         # Losses need training mode, which moves running statistics. The twin shares only the weights.
         twin = copy.deepcopy(self.detector, {id(weights): weights for weights in self.detector.parameters()}).train()
-        size = self.schedule.batch_size // self.schedule.accumulate
+        size = self.schedule.batch_size // (self.schedule.accumulate * self.trainer.world_size)
         torch.manual_seed(0)
         losses = []
         for first in range(0, min(len(self.loss_crops.chips), MAX_LOSS_CROPS), size):

@@ -45,7 +45,7 @@ def measure_pace(job: Job, splits: dict[Split, list[Chip]]) -> Pace:
     def step() -> None:
         optimizer.zero_grad()
         for _ in range(schedule.accumulate):
-            batch = Batch.of([crops[next(numbers)] for _ in range(schedule.batch_size // schedule.accumulate)])
+            batch = Batch.of([crops[next(numbers)] for _ in range(job.part_size)])
             with autocast:
                 loss = sum(detector.train().losses(batch.to(device).images, batch.wakes).values())
             torch.autograd.backward(loss)

@@ -4,6 +4,8 @@ from lightning import Callback, Trainer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
+from wakebench.training.ranks import is_first_rank
+
 
 class IterationBar(Callback):
     def __init__(self, name: str, iterations: int) -> None:
@@ -14,7 +16,9 @@ class IterationBar(Callback):
             TimeRemainingColumn(),
         )
         self.name = name
-        self.progress = Progress(*columns, console=Console(stderr=True), refresh_per_second=2)
+        self.progress = Progress(
+            *columns, console=Console(stderr=True, quiet=not is_first_rank()), refresh_per_second=2
+        )
         self.task = self.progress.add_task(name, total=iterations)
 
     def show(self, split: str, point: dict[str, float]) -> None:

@@ -4,8 +4,10 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import torch
@@ -17,6 +19,7 @@ from wakebench.evaluation.coco_scores import score_chips
 from wakebench.evaluation.records import MODEL_FILE, RESUME_FILE
 from wakebench.files import atomic_path
 from wakebench.training.module import WakeModule
+from wakebench.training.ranks import from_first_rank, gathered
 
 CURVE_EVERY = 10
 Point = dict[str, float]
@@ -51,12 +54,22 @@ class Selection(Callback):
             self._terms[name].append(term)
         has_stepped = (index + 1) % module.schedule.accumulate == 0
         if has_stepped and (trainer.global_step % CURVE_EVERY == 0 or trainer.is_last_batch):
-            means = {name: torch.stack(terms).mean().item() for name, terms in self._terms.items()}
-            self._terms.clear()
-            self.history.training.append({"iteration": trainer.global_step, **means})
+            self.history.training.append({"iteration": trainer.global_step, **self._take_means()})
             self.on_point("train", self.history.training[-1])
 
+    def _take_means(self) -> Point:
+        pooled: dict[str, list[float]] = defaultdict(list)
+        for own in gathered({name: torch.stack(terms).tolist() for name, terms in self._terms.items()}):
+            for name, values in own.items():
+                pooled[name] += values
+        self._terms.clear()
+        return {name: fmean(values) for name, values in pooled.items()}
+
     def on_validation_end(self, trainer: Trainer, module: WakeModule) -> None:
+        trainer.should_stop = from_first_rank(lambda: self._select(trainer, module))
+
+    def _select(self, trainer: Trainer, module: WakeModule) -> bool:
+        """Keep the model if it is the best so far, and say whether to stop."""
         history = self.history
         scores = score_chips(module.chips.chips, module.detections, module.detector.has_masks)
         history.seconds += time.perf_counter() - self._clock
@@ -74,9 +87,11 @@ class Selection(Callback):
             training = self.card.training | {"iteration": trainer.global_step, "validation": figures}
             card = replace(self.card, score_threshold=scores.best_threshold, training=training)
             save_detector(self.folder / MODEL_FILE, module.detector, card)
-        trainer.should_stop = history.stale_validations == module.schedule.patience
+        return history.stale_validations == module.schedule.patience
 
     def on_train_epoch_end(self, trainer: Trainer, module: WakeModule) -> None:
         if not trainer.should_stop and trainer.global_step < module.schedule.iterations:
-            with atomic_path(self.folder / RESUME_FILE) as scratch:
+            # Every rank must call Lightning, which writes on the first alone.
+            path = self.folder / RESUME_FILE
+            with atomic_path(path) if trainer.is_global_zero else nullcontext(path) as scratch:
                 trainer.save_checkpoint(scratch, weights_only=False)

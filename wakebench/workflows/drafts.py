@@ -10,8 +10,9 @@ from pydantic import ValidationError
 from wakebench.detectors.starts import Sources
 from wakebench.errors import SettingsError
 from wakebench.training.job import Row, Schedule
+from wakebench.workflows.launcher import Launcher
 from wakebench.workflows.paper_rows import take_paper_row
-from wakebench.workflows.settings import Settings, compose_with_choices, override_key
+from wakebench.workflows.settings import Settings, compose_in_full, override_key
 
 # These have a column of their own in the table, or do not change the result.
 UNREMARKABLE_KEYS = (
@@ -26,6 +27,7 @@ UNREMARKABLE_KEYS = (
     "seed",
     "device",
     "workers",
+    "parallel",
 )
 
 
@@ -48,24 +50,23 @@ class Draft:
     traits: Traits
     model_keys: frozenset[str]
     """The keys under `model` that the user has set."""
+    launcher: Launcher | None
+    parallel: object
 
 
-def draft_job(
-    overrides: Sequence[str], data_root: Path | None, weights: Path | None, config_dirs: Sequence[Path]
-) -> Draft:
+def draft_job(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> Draft:
     keys = {override_key(override) for override in overrides}
-    names_a_folder = (data_root is not None or "data.root" in keys) and "data" not in keys
-    implied = ["data=folder"] if names_a_folder else []
-    settings, choices = compose_with_choices("train", [*implied, *overrides], config_dirs)
-    settings["weights"] = str(weights.absolute() if weights else settings["weights"])
+    implied = ["data=folder"] if "data.root" in keys and "data" not in keys else []
+    settings, choices, launcher = compose_in_full("train", [*implied, *overrides], config_dirs)
+    settings["weights"] = str(settings["weights"])
     with naming_bad_settings("schedule."):
         Schedule.model_validate(settings["schedule"])
-    data_name = _locate_data(settings["data"], choices["data"], data_root)
+    data_name = _locate_data(settings["data"], choices["data"])
     traits = _take_traits(settings, choices["model"])
     paper_row, under_trained = take_paper_row(settings)
 
     backbone, neck = _parts_in_use(settings, choices)
-    remarks = [text for text in overrides if override_key(text) not in UNREMARKABLE_KEYS and "wandb." not in text]
+    remarks = [text for text in overrides if _is_remarkable(override_key(text))]
     row = Row(
         model=choices["model"],
         backbone=backbone,
@@ -79,12 +80,16 @@ def draft_job(
     sources = _sources(row, settings["model"].pop("coco_weights", None), settings.pop("backbone"))
     del settings["neck"]
     model_keys = frozenset(key.removeprefix("model.") for key in keys if key.startswith("model."))
-    return Draft(settings, row, sources, traits, model_keys)
+    return Draft(settings, row, sources, traits, model_keys, Launcher.from_settings(launcher), settings.pop("parallel"))
 
 
-def _locate_data(data: Settings, name: str, data_root: Path | None) -> str:
+def _is_remarkable(key: str) -> bool:
+    return key not in UNREMARKABLE_KEYS and not key.startswith(("wandb.", "hydra.", "hydra/"))
+
+
+def _locate_data(data: Settings, name: str) -> str:
     """Make the data's paths absolute, and return its name in tables."""
-    if root := data_root or data.get("root"):
+    if root := data.get("root"):
         if "simulate" in data:
             raise SettingsError(f"data={name} is simulated, so it has no data.root. Leave one of the two out.")
         data["root"] = str(Path(root).resolve())

@@ -11,9 +11,9 @@ from wakebench.training.job import Job
 from wakebench.training.pace import Pace, measure_pace
 from wakebench.workflows.datasets import load_splits
 from wakebench.workflows.paper_rows import expand_jobs
-from wakebench.workflows.planning import plan_jobs
+from wakebench.workflows.planning import plan_jobs, with_paths
 
-SHAPES_THE_PACE = {"model", "schedule", "preprocessing", "data_summary", "device", "precision"}
+SHAPES_THE_PACE = {"model", "schedule", "preprocessing", "data_summary", "device", "devices", "precision"}
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ def dry_run(
 ) -> Estimate:
     """Check every job as `sweep` would, and time a few steps of each on this machine. Nothing is downloaded."""
     folders = [Path(folder) for folder in config_dirs]
-    data_path, weights_path = (None if path is None else Path(path) for path in (data_root, weights))
-    jobs = plan_jobs(expand_jobs(overrides, folders), Path(), data_path, weights_path, folders, download=False)
+    listed = expand_jobs(with_paths(overrides, data_root, weights), folders)
+    jobs = plan_jobs(listed, Path(), folders, only_estimate=True)
     paces: dict[str, Pace] = {}
     estimates, to_fetch = [], {}
     for job in jobs:

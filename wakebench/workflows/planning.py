@@ -1,12 +1,12 @@
 """Checking every job of a sweep, with its data and starting weights, before any of them trains."""
 
-import os
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from wakebench.detectors.devices import choose_device, choose_precision
 from wakebench.detectors.initialisation import adapt_to_start
 from wakebench.detectors.starts import Start, choose_starts, expect_starts
 from wakebench.detectors.trial import try_detector
@@ -15,33 +15,44 @@ from wakebench.files import value_digest
 from wakebench.training.job import Job, Schedule
 from wakebench.workflows.datasets import SplitSet, choose_preprocessing, load_splits, mention_problems
 from wakebench.workflows.drafts import Draft, draft_job, naming_bad_settings
+from wakebench.workflows.launcher import Launcher
+from wakebench.workflows.placement import Slot, choose_slots, resolve_hardware
 
 MAX_JOBS = 10_000
-MAX_WORKERS = 8
+
+
+@dataclass(frozen=True)
+class Plan:
+    jobs: list[Job]
+    launcher: Launcher | None
+    slots: list[Slot]
+    """This machine's, where there is no launcher."""
+
+    def __iter__(self) -> Iterator[Job]:
+        return iter(self.jobs)
 
 
 def plan_jobs(
     override_sets: Sequence[Sequence[str]],
     out: Path,
-    data_root: Path | None = None,
-    weights: Path | None = None,
     config_dirs: Sequence[Path] = (),
     *,
-    download: bool = True,
-) -> list[Job]:
+    only_estimate: bool = False,
+) -> Plan:
     """One checked job for each distinct set of settings. Data and weights are in the cache afterwards.
 
-    Without `download` no host is asked, and the jobs are good only for an estimate.
+    With `only_estimate` no host is asked, and the jobs are planned for this machine whatever their launcher.
     """
     if len(override_sets) > MAX_JOBS:
         raise SettingsError(f"This sweep has {len(override_sets):,} jobs, and the limit is {MAX_JOBS:,}. Split it.")
-    drafts = [draft_job(overrides, data_root, weights, config_dirs) for overrides in override_sets]
+    drafts = [draft_job(overrides, config_dirs) for overrides in override_sets]
+    launcher, parallel = (None, 1) if only_estimate else _placement(drafts)
     data_sets: dict[str, SplitSet] = {}
     for draft in drafts:
         if (key := value_digest(draft.settings["data"])) not in data_sets:
             data_sets[key] = load_splits(draft.settings["data"])
             mention_problems(data_sets[key].labelled)
-    find_starts = choose_starts if download else expect_starts
+    find_starts = expect_starts if only_estimate else choose_starts
     starts = {
         kind: find_starts(kind, [draft.sources for draft in drafts if draft.settings["weights"] == kind])
         for kind in {draft.settings["weights"] for draft in drafts}
@@ -50,19 +61,35 @@ def plan_jobs(
     has_masks: dict[str, bool] = {}
     for draft in drafts:
         data = data_sets[value_digest(draft.settings["data"])]
-        job = _job(draft, data, starts[draft.settings["weights"]][draft.sources], out)
+        job = _job(draft, data, starts[draft.settings["weights"]][draft.sources], out, launcher)
         if (key := value_digest([job.model, job.start.sha256])) not in has_masks:
             has_masks[key] = try_detector(job.row.name, job.model, job.start).has_masks
         if has_masks[key] and not draft.traits.learns_from_boxes:
             _require_outlines(job, data)
         jobs.setdefault((job.folder_name, job.start.sha256 or job.start.source), job)
-    return list(jobs.values())
+    planned = list(jobs.values())
+    return Plan(planned, launcher, [] if launcher or only_estimate else choose_slots(planned, parallel))
+
+
+def with_paths(overrides: Sequence[str], data_root: str | Path | None, weights: str | Path | None) -> list[str]:
+    # With ++, a root beside simulated data gets a plainer refusal than Hydra's.
+    paths = {"++data.root": data_root, "weights": weights}
+    return [*overrides, *(path_override(key, Path(path).absolute()) for key, path in paths.items() if path is not None)]
 
 
 def path_override(key: str, path: Path) -> str:
     """An override that Hydra reads back as this very path."""
-    literal = str(path).replace("${", r"\${")
+    literal = re.sub(r"(\\*)\$\{", r"\1\1\\${", str(path))
     return f"{key}={QuotedString(literal, Quote.single).with_quotes()}"
+
+
+def _placement(drafts: Sequence[Draft]) -> tuple[Launcher | None, object]:
+    launcher, parallel = drafts[0].launcher, drafts[0].parallel
+    if any((draft.launcher, draft.parallel) != (launcher, parallel) for draft in drafts):
+        raise SettingsError("The jobs differ in their launcher or in parallel, which hold for a whole sweep. Split it.")
+    if launcher is not None and parallel != "auto":
+        raise SettingsError("parallel is for a sweep with no launcher. On Slurm, set hydra.launcher.array_parallelism.")
+    return launcher, parallel
 
 
 def _require_outlines(job: Job, data: SplitSet) -> None:
@@ -74,10 +101,8 @@ def _require_outlines(job: Job, data: SplitSet) -> None:
         )
 
 
-def _job(draft: Draft, data: SplitSet, start: Start, out: Path) -> Job:
+def _job(draft: Draft, data: SplitSet, start: Start, out: Path, launcher: Launcher | None) -> Job:
     settings = {key: value for key, value in draft.settings.items() if key != "weights"}
-    device = choose_device(settings["device"])
-    spare_cores = min((os.cpu_count() or 1) - 1, MAX_WORKERS) if device == "cuda" else 0
     sweep_name = f"{out.resolve().name}-{value_digest(str(out.resolve()))[:6]}"
     resolved = {
         "row": draft.row,
@@ -85,9 +110,7 @@ def _job(draft: Draft, data: SplitSet, start: Start, out: Path) -> Job:
         "model": adapt_to_start(settings["model"], start, draft.model_keys),
         "preprocessing": choose_preprocessing(Schedule.model_validate(settings["schedule"]), data),
         "data_summary": data.summary,
-        "device": device,
-        "precision": choose_precision(settings["precision"], device),
-        "workers": spare_cores if settings["workers"] == "auto" else settings["workers"],
+        **resolve_hardware(settings, launcher),
         "wandb": settings["wandb"] | {"group": str(settings["wandb"]["group"] or sweep_name)},
     }
     with naming_bad_settings():

@@ -22,6 +22,7 @@ from wakebench.scenes.wake_file import WakeFile, write_wake_file
 from wakebench.vessels.describing import describe_vessels
 from wakebench.workflows.predict_options import PredictOptions
 from wakebench.workflows.product_batch import result_folders, search_products
+from wakebench.workflows.scene_jobs import search_in_jobs
 
 __all__ = ["PredictOptions", "Prediction", "predict"]
 
@@ -94,7 +95,9 @@ def predict(
             on_findings(findings)
         summaries[search.folder] = findings.summary
 
-    failures = search_products(folders, checkpoint, plan, options, finish)
+    failures = search_in_jobs(folders, checkpoint, plan, options, out)
+    others = {product: folder for product, folder in folders.items() if product not in failures}
+    failures |= search_products(others, checkpoint, plan, options, finish)
     if not summaries:
         raise InputError("\n".join(dict.fromkeys(map(str, failures.values())))) from next(iter(failures.values()))
     for product, error in failures.items():

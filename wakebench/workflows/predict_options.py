@@ -12,7 +12,8 @@ from wakebench.scenes.land import MAX_BUFFER_M
 from wakebench.scenes.scene import ReadOptions, Unit
 from wakebench.scenes.search import SearchPlan
 from wakebench.scenes.tiles import Tiling
-from wakebench.workflows.settings import Settings, compose_settings
+from wakebench.workflows.launcher import Launcher
+from wakebench.workflows.settings import Settings, compose_in_full
 
 MAX_DEVICES = 64
 
@@ -39,6 +40,8 @@ class PredictOptions:
     """An AIS file, a folder of them or a pattern."""
     ais_dates: str | None = None
     """`day_first` or `month_first`, where AIS dates such as 01/02/2024 leave it open."""
+    launcher: Launcher | None = None
+    """Searches the inputs in jobs on a cluster; see docs/cluster.md."""
 
     def __post_init__(self) -> None:
         for name, most in (("threshold", 1), ("land_buffer_m", MAX_BUFFER_M)):
@@ -64,7 +67,8 @@ def compose_prediction(
     overrides: Sequence[str] = (), paths: Mapping[str, Path] | None = None, config_dirs: Sequence[Path] = ()
 ) -> tuple[Path, Path, PredictOptions]:
     """The output folder, the checkpoint and the options from Hydra overrides, and from paths kept out of Hydra."""
-    settings: Settings = compose_settings("predict", overrides, config_dirs) | dict(paths or {})
+    composed = compose_in_full("predict", overrides, config_dirs)
+    settings: Settings = composed.settings | dict(paths or {}) | {"launcher": Launcher.from_settings(composed.launcher)}
     out, checkpoint = settings.pop("out"), settings.pop("checkpoint")
     formats = settings["formats"]
     settings |= {

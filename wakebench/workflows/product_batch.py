@@ -56,7 +56,7 @@ def search_products(
         def searches() -> Iterator[Search]:
             for product, folder in folders.items():
                 try:
-                    search = _open_search(product, folder, plan, options)
+                    search = open_search(product, folder, plan, options)
                 except Exception as error:
                     failures[product] = _naming(product, error)
                     progress.advance(bar)
@@ -89,7 +89,7 @@ def _naming(product: Path, error: Exception) -> WakebenchError:
     return named
 
 
-def _open_search(product: Path, folder: Path, plan: SearchPlan, options: PredictOptions) -> Search:
+def open_search(product: Path, folder: Path, plan: SearchPlan, options: PredictOptions) -> Search:
     with ExitStack() as on_failure:
         search = Search(product, on_failure.enter_context(open_scene(product, options.reading)), folder, plan)
         on_failure.pop_all()

@@ -11,6 +11,7 @@ from wakebench.evaluation.comparison import Section, compare, in_table_order
 from wakebench.evaluation.records import CONFIG_FILE, RunRecord, read_records
 from wakebench.reports.comparison_page import write_comparison_page
 from wakebench.reports.table import write_tables
+from wakebench.training.job import Tracking
 from wakebench.workflows.settings import Settings, compose_settings
 
 DEFAULT_OUT = Path("outputs/report")
@@ -30,26 +31,32 @@ def report(
     wandb = compose_settings("report", overrides)["wandb"]
     if wandb["mode"] not in ("disabled", "offline", "online"):
         raise SettingsError(f"wandb.mode={wandb['mode']} is unknown. Choose disabled, offline or online.")
-    records = in_table_order(read_records(paths))
-    sections = compare(records)
-    write_tables(out, records, sections)
-    write_comparison_page(out / "report.html", sections)
+    records, sections = write_comparison(paths, out)
     if wandb["mode"] != "disabled":
         given = {key: str(value) for key, value in wandb.items() if value is not None}
-        _publish(sections, out, _wandb_settings(records[0]) | given)
+        settings = _wandb_settings(records[0]) | given
+        tracking = Tracking.model_validate({key: settings.get(key) for key in Tracking.model_fields})
+        publish(sections, out, tracking, with_report=tracking.mode == "online")
     return records
 
 
-def _publish(sections: Sequence[Section], out: Path, settings: Settings) -> None:
+def write_comparison(folders: Sequence[Path], out: Path) -> tuple[list[RunRecord], list[Section]]:
+    records = in_table_order(read_records(folders))
+    sections = compare(records)
+    write_tables(out, records, sections)
+    write_comparison_page(out / "report.html", sections)
+    return records, sections
+
+
+def publish(sections: Sequence[Section], out: Path, tracking: Tracking, with_report: bool) -> None:
+    """Log the tables as a summary run in Weights & Biases."""
     from wandb.errors import Error
 
-    from wakebench.training.job import Tracking
     from wakebench.training.tracking import log_summary
 
-    tracking = Tracking.model_validate({key: settings.get(key) for key in Tracking.model_fields})
     try:
         entity = log_summary(sections, out, tracking)
-        if tracking.mode == "online":
+        if with_report:
             from wakebench.reports.wandb_report import build_report
 
             saved = build_report(sections, str(entity), tracking.project, f"Wake detectors: {tracking.group}").save()

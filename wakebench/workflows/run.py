@@ -1,10 +1,11 @@
-"""One job, from the `config.yaml` in its folder to its record. Run as a module, this is the job's process."""
+"""One job, from the `config.yaml` in its folder to its record. Run as a module, this is one rank of it."""
 
 import os
 import sys
 import threading
 import time
 import traceback
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,23 +13,22 @@ from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
 from wakebench.errors import InputError, WakebenchError
 from wakebench.evaluation.assessment import assess
-from wakebench.evaluation.records import CONFIG_FILE, RESUME_FILE, RunRecord, installed_versions, read_record
-from wakebench.files import write_text
+from wakebench.evaluation.records import CONFIG_FILE, RunRecord, installed_versions, read_record
+from wakebench.files import write_json
 from wakebench.reports.predictions import write_predictions
 from wakebench.training.fit import fit
 from wakebench.training.job import Job
 from wakebench.training.module import timed_detections
+from wakebench.training.ranks import join_ranks
 from wakebench.training.samples import WholeChips
 from wakebench.training.tracking import tracked
-from wakebench.workflows.datasets import load_splits
+from wakebench.workflows.datasets import SplitSet, load_splits
+from wakebench.workflows.job_process import FAILURE_FILE
 
 
-def run_job(record: RunRecord, job: Job) -> RunRecord:
+def run_job(record: RunRecord, job: Job, data: SplitSet) -> RunRecord:
     """Train, then score the test split once, with the model as it was saved."""
     folder = record.folder
-    data = load_splits(job.data)
-    if data.summary != job.data_summary:
-        raise InputError(f"{data.labelled.root} has changed since the sweep began. Run the command again.")
     with tracked(job, folder) as tracker:
         training = fit(job, data.splits, folder, tracker.log)
         card, detector = read_card(record.checkpoint), load_detector(record.checkpoint)
@@ -60,24 +60,35 @@ def _exit_with_parent() -> None:
     os._exit(1)
 
 
-def main(folder: Path) -> int:
+def main(folder: Path, meeting: Path, rank: int) -> int:
+    """Only the first rank writes in `folder`. `meeting` is a scratch folder that the ranks and the sweep share."""
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    record = read_record(folder)
-    assert record is not None
     try:
-        job = Job.load(folder / CONFIG_FILE)
-        record = replace(record, row=record.row | {"selected_on": job.schedule.select_on, "recipe": job.recipe})
-        record.save()
-        run_job(record, job).save()
+        job, record = Job.load(folder / CONFIG_FILE), read_record(folder)
+        assert record is not None
+        data = _unchanged_data(job)
+        if job.devices > 1:
+            join_ranks(meeting / "ranks", rank, job.devices, job.device)
+        if rank == 0:
+            run_job(record, job, data).save()
+        else:
+            fit(job, data.splits, folder, lambda *_: None)
     except Exception as error:
-        write_text(folder / "error.txt", traceback.format_exc())
         cause = str(error) if isinstance(error, WakebenchError) else f"{type(error).__name__}: {error}"
-        replace(record, status="failed", error=cause).save()
+        write_json(own := meeting / f"{rank}.json", [cause, traceback.format_exc()])
+        # The first failure is the cause. Ranks that fail later have only lost their peer.
+        with suppress(FileExistsError):
+            (meeting / FAILURE_FILE).hardlink_to(own)
         return 1
-    for leftover in (RESUME_FILE, "error.txt"):
-        (folder / leftover).unlink(missing_ok=True)
     return 0
 
 
+def _unchanged_data(job: Job) -> SplitSet:
+    data = load_splits(job.data)
+    if data.summary != job.data_summary:
+        raise InputError(f"{data.labelled.root} has changed since the sweep began. Run the command again.")
+    return data
+
+
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1])))
+    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), int(os.environ["LOCAL_RANK"])))

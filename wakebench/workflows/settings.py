@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from hydra import compose, initialize_config_dir
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
@@ -23,22 +23,29 @@ _PACKAGE = Path(__file__).parent.parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 
+class Composed(NamedTuple):
+    settings: Settings
+    choices: dict[str, str]
+    """The option that was chosen from each config group."""
+    launcher: Settings
+    """What stands under `hydra.launcher`."""
+
+
 def compose_settings(name: str, overrides: Sequence[str] = (), config_dirs: Sequence[Path] = ()) -> Settings:
     """Resolve `conf/<name>.yaml` under Hydra overrides, to plain values."""
-    return compose_with_choices(name, overrides, config_dirs)[0]
+    return compose_in_full(name, overrides, config_dirs).settings
 
 
-def compose_with_choices(
-    name: str, overrides: Sequence[str], config_dirs: Sequence[Path]
-) -> tuple[Settings, dict[str, str]]:
-    """The settings, and the option that was chosen from each config group."""
+def compose_in_full(name: str, overrides: Sequence[str], config_dirs: Sequence[Path]) -> Composed:
     with _hydra():
         config = compose(name, [*overrides, _search_path(config_dirs)], return_hydra_config=True)
         choices = dict(config.hydra.runtime.choices)
+        config.hydra.sweep.dir = "."  # A launcher's folder is taken from `out`.
+        launcher: Any = OmegaConf.to_container(config.hydra.launcher, resolve=True)
         with open_dict(config):
             del config["hydra"]
         settings: Any = OmegaConf.to_container(config, resolve=True, throw_on_missing=True)
-    return settings, choices
+    return Composed(settings, choices, launcher)
 
 
 def expand_sweep(name: str, overrides: Sequence[str], config_dirs: Sequence[Path]) -> list[list[str]]:
@@ -62,7 +69,7 @@ def _search_path(config_dirs: Sequence[Path]) -> str:
 @contextmanager
 def _hydra() -> Iterator[None]:
     try:
-        with initialize_config_dir(str(CONF), version_base="1.3"):
+        with initialize_config_dir(str(CONF), job_name="wakebench", version_base="1.3"):
             yield
     except (HydraException, OmegaConfBaseException, YAMLError) as error:
         cause = str(error).split("Config search path:")[0].strip() or str(error.__cause__)

@@ -1,26 +1,23 @@
-"""Training one run or a sweep. Each job is a process, so that one that dies takes no other with it."""
+"""Training one run or a sweep, on this machine or through a launcher, and comparing the runs."""
 
-import os
-import signal
-import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Generator, Sequence
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from filelock import FileLock
-
-import wakebench
 from wakebench.errors import SettingsError, TrainingError
-from wakebench.evaluation.records import CONFIG_FILE, RunRecord, read_record
+from wakebench.evaluation.comparison import Section
+from wakebench.evaluation.records import RunRecord
 from wakebench.training.job import Job
+from wakebench.workflows.job_process import finished_record, record_failure, run_alone, run_in_slots
+from wakebench.workflows.launcher import Launcher, launch
 from wakebench.workflows.paper_rows import expand_jobs
-from wakebench.workflows.planning import plan_jobs
-from wakebench.workflows.report import report
+from wakebench.workflows.planning import Plan, plan_jobs, with_paths
+from wakebench.workflows.report import publish, write_comparison
 
 DEFAULT_OUT = Path("outputs/train")
-# Otherwise glibc hands each large tensor back to the system, and the next step faults its pages in again.
-KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 
 
 def sweep(
@@ -37,13 +34,10 @@ def sweep(
     `weights` is a file to start from; the named starts are overrides, such as "weights=imagenet".
     """
     out, folders = Path(out), [Path(folder) for folder in config_dirs]
-    data_path, weights_path = (None if path is None else Path(path) for path in (data_root, weights))
-    jobs = plan_jobs(expand_jobs(overrides, folders), out, data_path, weights_path, folders)
-    records = []
-    for number, job in enumerate(jobs, start=1):
-        print(f"[{number}/{len(jobs)}] {job.folder_name}, starting from {job.start.label}", file=sys.stderr)
-        records.append(_finish(job, out / job.folder_name))
-        report([out], out)
+    plan = plan_jobs(expand_jobs(with_paths(overrides, data_root, weights), folders), out, folders)
+    records, sections = _carry_out(plan, out)
+    if (tracking := plan.jobs[0].wandb).mode != "disabled":
+        publish(sections, out, tracking, with_report=False)
     return records
 
 
@@ -56,53 +50,44 @@ def train(
     config_dirs: Sequence[str | Path] = (),
 ) -> RunRecord:
     """Train and test one run, as `sweep` would. Raises TrainingError if it fails."""
-    if (count := len(expand_jobs(overrides, [Path(folder) for folder in config_dirs]))) > 1:
-        raise SettingsError(f"These settings make {count} jobs. Add -m (in Python, call sweep) to run them all.")
-    [record] = sweep(overrides, out, data_root=data_root, weights=weights, config_dirs=config_dirs)
+    out, folders = Path(out), [Path(folder) for folder in config_dirs]
+    if len(jobs := expand_jobs(with_paths(overrides, data_root, weights), folders)) > 1:
+        raise SettingsError(f"These settings make {len(jobs)} jobs. Add -m (in Python, call sweep) to run them all.")
+    [record], _ = _carry_out(plan_jobs(jobs, out, folders), out)
     if record.status != "finished":
         raise TrainingError(f"{record.folder} failed: {record.error}")
     return record
 
 
-def _finish(job: Job, folder: Path) -> RunRecord:
-    folder.mkdir(parents=True, exist_ok=True)
-    # Two commands that share a job take turns, and the second finds it finished.
-    with FileLock(folder / ".lock"):
-        if (record := read_record(folder)) and record.status == "finished":
-            print("  already finished", file=sys.stderr)
-            return record
-        for leftover in folder.glob(".partial-*"):
-            leftover.unlink()
-        job.save(folder / CONFIG_FILE)
-        summary = job.data_summary.model_dump()
-        RunRecord(folder, "unfinished", job.row.model_dump(), job.seed, job.start.label, summary).save()
-        exit_status = _run_process(folder)
-        record = read_record(folder)
-        assert record is not None
-        if record.status == "unfinished":
-            record = replace(record, status="failed", error=_explain_death(exit_status))
-            record.save()
-    if record.error:
-        print(f"  failed: {record.error}", file=sys.stderr)
-    return record
+def _carry_out(plan: Plan, out: Path) -> tuple[list[RunRecord], list[Section]]:
+    """The record of each job, in order, and the tables of all runs under `out`."""
+    ended: dict[str, RunRecord] = {}
+    ending = _launch_jobs(plan.jobs, out, plan.launcher) if plan.launcher else run_in_slots(plan.jobs, out, plan.slots)
+    with closing(ending):
+        for record in ending:
+            ended[record.folder.name] = record
+            if record.error:
+                print(f"  {record.folder.name} failed: {record.error}", file=sys.stderr)
+            if plan.launcher is None and len(ended) < len(plan.jobs):
+                write_comparison([out], out)
+    return [ended[job.folder_name] for job in plan.jobs], write_comparison([out], out)[1]
 
 
-def _run_process(folder: Path) -> int:
-    # The job must run this very copy of the package, wherever that was imported from.
-    search_path = [str(Path(wakebench.__file__).parent.parent), *filter(None, [os.environ.get("PYTHONPATH")])]
-    with subprocess.Popen(
-        [sys.executable, "-P", "-m", "wakebench.workflows.run", str(folder)],
-        stdin=subprocess.PIPE,
-        env=KEEP_FREED_MEMORY | os.environ | {"PYTHONPATH": os.pathsep.join(search_path)},
-        # Ctrl-C reaches only the sweep, and the job ends when its standard input closes.
-        start_new_session=True,
-    ) as process:
-        return process.wait()
-
-
-def _explain_death(exit_status: int) -> str:
-    if exit_status >= 0:
-        return f"Its process ended with status {exit_status}."
-    name = signal.Signals(-exit_status).name
-    remedy = ", most likely out of memory. Raise schedule.accumulate, which splits each batch" * (name == "SIGKILL")
-    return f"Its process was killed by {name}{remedy}."
+def _launch_jobs(jobs: Sequence[Job], out: Path, launcher: Launcher) -> Generator[RunRecord, None, None]:
+    wanted = []
+    for job in jobs:
+        if record := finished_record(out / job.folder_name):
+            print(f"{job.folder_name} is already finished", file=sys.stderr)
+            yield record
+        else:
+            wanted.append(job)
+    with closing(launch(launcher, [partial(run_alone, job, out.resolve()) for job in wanted], out)) as outcomes:
+        for count, outcome in enumerate(outcomes, start=1):
+            job = wanted[outcome.number]
+            folder = out / job.folder_name
+            print(f"[{count}/{len(wanted)}] {job.folder_name} has ended", file=sys.stderr)
+            yield (
+                record_failure(job, folder, outcome.failure)
+                if outcome.failure
+                else replace(outcome.result, folder=folder)
+            )

@@ -2,6 +2,7 @@
 
 import math
 import re
+import weakref
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 from typing import get_args
@@ -29,7 +30,12 @@ def open_scene(path: Path, options: ReadOptions = AS_STORED) -> Scene:
     """Open a product or an image; close it with `with`."""
     _check(options)
     with metadata_errors(path):
-        scene = _open(*_main_file(path), options)
+        files, name = _main_file(path)
+        try:
+            scene = _open(files, name, options)
+        finally:
+            files.unpacker.remove()
+    weakref.finalize(scene, files.unpacker.remove)
     if scene.pixel_spacing_m is None and options.pixel_spacing_m is not None:
         scene.pixel_spacing_m = (options.pixel_spacing_m, options.pixel_spacing_m)
     return scene

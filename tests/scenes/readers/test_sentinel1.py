@@ -89,12 +89,13 @@ def test_a_dim_sea_is_not_border_noise(tmp_path):
 
 
 @pytest.mark.skipif(not Path("/proc/self/io").exists(), reason="counts bytes as Linux does")
-def test_tiles_inflate_a_zip_once(tmp_path, monkeypatch):
+def test_tiles_inflate_a_zip_once_where_it_cannot_be_unpacked(tmp_path, monkeypatch):
     def bytes_read():
         return int(Path("/proc/self/io").read_text().split()[1])
 
     radar = Radar(shape=(7000, 600))
     path = write_zip(tmp_path / "a.zip", write_safe(tmp_path, {"VV": np.tile(sea((700, 600)), (10, 1))}, radar))
+    monkeypatch.setenv("WAKEBENCH_CACHE", str(path / "not-a-folder"))
     monkeypatch.setattr(gdal, "BLOCK_CACHE_BYTES", (2**20, 2**30))
     with open_scene(path) as scene:
         before = bytes_read()

@@ -9,10 +9,12 @@ from typing import IO
 from xml.etree import ElementTree
 
 import numpy as np
+from isal import isal_zlib
 from rasterio.io import DatasetReader
 
 from wakebench.errors import InputError
 from wakebench.scenes.readers.gdal import IMAGE_DRIVERS, open_raster
+from wakebench.scenes.readers.unpacking import Unpacker
 from wakebench.scenes.scene import Values
 
 MAX_XML_BYTES = 200 * 2**20
@@ -26,6 +28,8 @@ class Archive:
     def __init__(self, product: Path, container: Path, names: Sequence[str]) -> None:
         self.product, self._container = product, container.absolute()
         self.names = sorted(names)
+        self.unpacker = Unpacker(self._container)
+        self._gdal_names: dict[str, str] = {}
 
     @classmethod
     def of_folder(cls, product: Path, folder: Path, patterns: Sequence[str] = NEAR_THE_TOP) -> "Archive":
@@ -50,8 +54,17 @@ class Archive:
                 yield member
 
     def gdal_name(self, name: str) -> str:
+        """A zipped image is unpacked with its sidecars. Where there is no room for that, GDAL reads it in the zip."""
         self._require(name)
-        return str(self._container / name) if self._container.is_dir() else f"/vsizip/{{{self._container}}}/{name}"
+        if self._container.is_dir():
+            return str(self._container / name)
+        if name not in self._gdal_names:
+            stem = name.rpartition(".")[0] or name
+            with _zip_errors(self.product):
+                folder = self.unpacker.unpack([other for other in self.names if _is_named(other, stem)])
+            in_zip = f"/vsizip/{{{self._container}}}/{name}"
+            self._gdal_names[name] = str(folder / Path(name).name) if folder else in_zip
+        return self._gdal_names[name]
 
     def raster(self, name: str, drivers: Sequence[str] = IMAGE_DRIVERS) -> DatasetReader:
         return open_raster(self.product, self.gdal_name(name), drivers)
@@ -72,6 +85,10 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name == "__MACOSX"
 
 
+def _is_named(name: str, stem: str) -> bool:
+    return name == stem or (name.startswith(f"{stem}.") and "/" not in name.removeprefix(stem))
+
+
 def _shown(names: Iterable[str]) -> list[str]:
     return [name for name in names if not any(map(is_hidden, name.split("/")))]
 
@@ -80,7 +97,7 @@ def _shown(names: Iterable[str]) -> list[str]:
 def _zip_errors(product: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, isal_zlib.error, EOFError, NotImplementedError) as error:
         raise InputError(f"{product}: the zip is truncated or damaged ({error}). Download it again.") from error
 
 

@@ -7,7 +7,7 @@ from functools import cache
 # OpenVINO reports its own import through this package, and takes a silent stand-in if that cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
-import openvino
+import openvino  # noqa: E402
 
 __all__ = ["compile_model", "core", "has_native_bf16", "openvino", "usable_cores"]
 

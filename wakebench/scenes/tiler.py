@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -19,6 +19,14 @@ MAX_BATCH_PIXELS = 16_000_000
 CPU_BATCH_PIXELS = 700_000  # Larger batches are no faster on a CPU, and their features take gigabytes.
 
 
+class Pace(NamedTuple):
+    """The last arguments of `run_searches`."""
+
+    batch_size: int
+    workers: int
+    batch_pixels: int = MAX_BATCH_PIXELS
+
+
 @dataclass
 class _Batch:
     tiles: list[tuple[Search, TileInput]] = field(default_factory=list)
@@ -26,7 +34,13 @@ class _Batch:
     """The searches that have no tile in any later batch."""
 
 
-def run_searches(searches: Iterable[Search], detect: Detect, batch_size: int = 8, workers: int = 1) -> Iterator[Search]:
+def run_searches(
+    searches: Iterable[Search],
+    detect: Detect,
+    batch_size: int = 8,
+    workers: int = 1,
+    batch_pixels: int = MAX_BATCH_PIXELS,
+) -> Iterator[Search]:
     """Detect in the tiles that each search still lacks, and yield it, in order, once it is complete or has failed.
 
     Scenes are read in the caller's thread while `workers` other threads call `detect`. Small images share batches.
@@ -34,7 +48,7 @@ def run_searches(searches: Iterable[Search], detect: Detect, batch_size: int = 8
     pool = ThreadPoolExecutor(workers)
     running: deque[tuple[_Batch, Future[list[list[Wake]]]]] = deque()
     try:
-        for batch in _batches(searches, batch_size):
+        for batch in _batches(searches, batch_size, batch_pixels):
             running.append((batch, pool.submit(_detect_batch, batch, detect)))
             while sum(bool(queued.tiles) for queued, _ in running) > workers or len(running) > 2 * workers:
                 yield from _collect(*running.popleft())
@@ -44,7 +58,7 @@ def run_searches(searches: Iterable[Search], detect: Detect, batch_size: int = 8
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _batches(searches: Iterable[Search], batch_size: int) -> Iterator[_Batch]:
+def _batches(searches: Iterable[Search], batch_size: int, batch_pixels: int) -> Iterator[_Batch]:
     batch = _Batch()
     for search in searches:
         for tile in search.pending():
@@ -52,7 +66,7 @@ def _batches(searches: Iterable[Search], batch_size: int) -> Iterator[_Batch]:
                 yield batch
                 batch = _Batch()
             batch.tiles.append((search, tile))
-            if len(batch.tiles) >= min(batch_size, MAX_BATCH_PIXELS // tile.image.size):
+            if len(batch.tiles) >= min(batch_size, batch_pixels // tile.image.size):
                 yield batch
                 batch = _Batch()
         batch.finished.append(search)

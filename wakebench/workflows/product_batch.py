@@ -68,7 +68,7 @@ def search_products(
                     runtime()
                 yield search
 
-        for search in run_searches(searches(), lambda tiles: runtime()(tiles), options.batch_size, options.devices):
+        for search in run_searches(searches(), lambda tiles: runtime()(tiles), *runtimes.pace(checkpoint, options)):
             unfinished.remove(search)
             with search.scene:
                 try:

@@ -4,26 +4,48 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from wakebench.detectors.card import read_card
-from wakebench.scenes.tiler import Detect
+from wakebench.detectors.devices import choose_device, choose_precision
+from wakebench.detectors.onednn.support import can_accelerate
+from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect, Pace
 from wakebench.workflows.predict_options import PredictOptions
 
-HALF_PRECISION = {"auto": None, "32": False, "bf16": True}
+MAX_CPU_WORKERS = 4
+"""More would wait for Python's lock, so further cores go to the networks."""
 
 
 def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextManager[Detect]:
-    """The tiler's callback, which `options.devices` threads call at once."""
+    """The tiler's callback, which the workers of `pace` call at once."""
     kind = read_card(checkpoint).detector.get("type")
     if kind == "Radon":
         from wakebench.detectors.radon import detect_lines
 
         return nullcontext(detect_lines)
-    if kind == "Wakeline" and options.precision in HALF_PRECISION:
-        from wakebench.detectors.wakeline.runtime import load_wakeline, means_cpu
+    if can_accelerate(kind, options.device, options.precision):
+        from wakebench.detectors.mmdetection.runtime import load_accelerated, tile_callback
 
-        if means_cpu(options.device):
-            return nullcontext(load_wakeline(checkpoint, HALF_PRECISION[options.precision]))
+        return nullcontext(tile_callback(load_accelerated(checkpoint, options.precision)))
+    if _is_wakeline_on_cpu(kind, options):
+        from wakebench.detectors.wakeline.runtime import load_wakeline
+
+        is_half = choose_precision(options.precision, "cpu") == "bf16"
+        return nullcontext(load_wakeline(checkpoint, is_half, pace(checkpoint, options).workers))
 
     from wakebench.detectors.checkpoint import load_detector
     from wakebench.training.predict_loop import predict_loop
 
     return predict_loop(load_detector(checkpoint), options.device, options.devices, options.precision)
+
+
+def pace(checkpoint: Path, options: PredictOptions) -> Pace:
+    """Half of wakeline's work is outside its networks, so on a CPU each core takes a small batch of its own."""
+    if not _is_wakeline_on_cpu(read_card(checkpoint).detector.get("type"), options):
+        # A GPU has two callers, so that the next batch is stacked and pinned while it works.
+        return Pace(options.batch_size, options.devices * (2 if choose_device(options.device) == "cuda" else 1))
+    from wakebench.detectors.openvino_cpu import usable_cores
+
+    return Pace(options.batch_size, min(usable_cores(), MAX_CPU_WORKERS), CPU_BATCH_PIXELS)
+
+
+def _is_wakeline_on_cpu(kind: object, options: PredictOptions) -> bool:
+    # A machine with no GPU may finish, from the journals, what was searched with device=cuda elsewhere.
+    return kind == "Wakeline" and options.device != "cuda" and choose_device(options.device) == "cpu"

@@ -2,17 +2,24 @@
 
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 
 import cv2
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import save_file
+from safetensors.torch import load_file, save_file
 
+from experiments.trace_wakeline import usual_designs
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
 from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
-from wakebench.detectors.wakeline.runtime import load_wakeline
+from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline.design import Design
+from wakebench.detectors.wakeline.network import Networks
+from wakebench.detectors.wakeline.runtime import CompiledNetworks, load_wakeline
+from wakebench.detectors.wakeline.stored import GRAPHS, PARTS, graph_path, read_networks
 from wakebench.errors import InputError
 from wakebench.evaluation.scene_scores import match_scene, score_scenes
 from wakebench.scenes.radiometry import Patch, to_model_input
@@ -76,15 +83,60 @@ def test_a_blank_tile_of_any_size_has_no_wake(shape, grey):
     assert load_wakeline(BUNDLED_CHECKPOINT)(np.full((2, *shape), grey, np.float32)) == [[], []]
 
 
-def test_the_light_runtime_imports_neither_lightning_nor_mmdetection():
+def test_threads_that_share_the_runtime_get_their_own_answers(chips):
+    tiles = as_tiles(chip.amplitude[:200, :300] for chip in chips)[:, None]
+    detect = load_wakeline(BUNDLED_CHECKPOINT, callers=2)
+    with ThreadPoolExecutor(3) as pool:
+        alone, together = (
+            [[wake.score for wake in wakes] for [wakes] in run(detect, tiles)] for run in (map, pool.map)
+        )
+    assert any(alone) and alone == together
+
+
+def test_predict_needs_no_torch_and_sends_no_usage_report(tmp_path, chips):
+    cv2.imwrite(tmp_path / "chip.png", as_jpeg(chips[0].amplitude))
     script = (
-        "import sys, wakebench.detectors.wakeline.runtime; print({'lightning', 'mmdet', 'mmengine'} & set(sys.modules))"
+        "import sys, wakebench; wakebench.predict('chip.png', 'out', options=wakebench.PredictOptions(device='cpu'));"
+        "print([name for name in ('torch', 'lightning', 'mmengine', 'openvino_telemetry') if sys.modules.get(name)])"
     )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout == "[]\n", done.stderr
 
 
-def test_other_weights_are_refused_by_name(tmp_path):
-    save_file({"backbone.weight": torch.zeros(1)}, tmp_path / "other.safetensors", CARD.to_metadata())
+def test_the_shipped_graphs_are_those_of_the_usual_designs():
+    wanted = {graph_path(design, part) for design in usual_designs() for part in PARTS}
+    assert set(GRAPHS.iterdir()) == wanted, "run: python experiments/trace_wakeline.py"
+
+
+@pytest.mark.parametrize("settings", [*map(asdict, usual_designs()), {"judge": {"channels": [8, 8, 16]}}])
+def test_shipped_and_freshly_traced_graphs_compute_what_torch_does(tmp_path, settings):
+    torch.manual_seed(0)
+    networks = Networks(Design.of(settings))
+    levels, pictures = torch.randn(3, 56, 136), torch.randn(70, strips.ROWS, strips.COLUMNS, strips.LAYERS)
+    traits = torch.randn(70, strips.TRAITS)
+    with torch.no_grad():
+        networks.finder(2 * levels + 1), networks.judge(2 * pictures[:8] + 1, traits[:8])  # Moves the running means.
+        inputs = {"line_chances": [levels.numpy()], "verdicts": [pictures.numpy(), traits.numpy()]}
+        wanted = {call: getattr(networks.eval(), call)(*given) for call, given in inputs.items()}
+    card = replace(CARD, detector={"type": "Wakeline", **settings})
+    save_file(networks.state_dict(prefix="networks."), tmp_path / "a.safetensors", card.to_metadata())
+    compiled = CompiledNetworks(read_networks(tmp_path / "a.safetensors"), "32")
+    assert not compiled.knows_apex
+    for call, given in inputs.items():
+        np.testing.assert_allclose(getattr(compiled, call)(*given), wanted[call], rtol=1e-3, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda _: {"backbone.weight": torch.zeros(1)},
+        lambda tensors: tensors | {"networks.finder.head.bias": torch.zeros(1)},
+        lambda tensors: tensors | {"networks.judge.spare": torch.zeros(1)},
+        lambda tensors: {name: tensor for name, tensor in tensors.items() if "outline" not in name},
+    ],
+)
+def test_other_weights_are_refused_by_name(tmp_path, change):
+    save_file(change(load_file(BUNDLED_CHECKPOINT)), tmp_path / "other.safetensors", CARD.to_metadata())
     with pytest.raises(InputError, match=r"other\.safetensors: these are not the weights of a wakeline model"):
         load_wakeline(tmp_path / "other.safetensors")
 

@@ -1,48 +1,53 @@
-"""Running a wakeline checkpoint with torch alone, which starts seconds sooner than MMDetection and Lightning."""
+"""Running a wakeline checkpoint on the CPU with OpenVINO, which starts seconds sooner than torch."""
 
 from pathlib import Path
 
-import torch
-from safetensors.torch import load_file
-from torch import nn
-from torch.nn.utils.fusion import fuse_conv_bn_eval
+import numpy as np
 
-from wakebench.detectors.card import read_card
+from wakebench.detectors.devices import choose_precision
+from wakebench.detectors.openvino_cpu import compile_model
 from wakebench.detectors.wakeline.detection import detect
-from wakebench.detectors.wakeline.network import Networks
-from wakebench.errors import InputError
+from wakebench.detectors.wakeline.stored import StoredNetworks, read_networks
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect
 
+STRIPS_AT_ONCE = 64
+"""Each new batch size makes the convolutions plan afresh, so there are few."""
 
-def means_cpu(device: str) -> bool:
-    return device == "cpu" or (device == "auto" and not torch.cuda.is_available())
+
+class CompiledNetworks:
+    """What `detection` asks of the networks. Any number of threads may call it."""
+
+    def __init__(self, stored: StoredNetworks, precision: str, callers: int = 1) -> None:
+        self.knows_apex = stored.knows_apex
+        self._compiled = {
+            name: compile_model(part.to_openvino(), precision, callers) for name, part in stored.parts.items()
+        }
+
+    def line_chances(self, levels: Image) -> Image:
+        return self._run("finder", levels)
+
+    def verdicts(self, pictures: Image, traits: Image) -> Image:
+        parts = (np.s_[first : first + STRIPS_AT_ONCE] for first in range(0, len(traits), STRIPS_AT_ONCE))
+        return np.concatenate([self._run("judge", pictures[part], traits[part]) for part in parts])
+
+    def _run(self, part: str, *inputs: Image) -> Image:
+        return self._compiled[part].create_infer_request().infer(inputs, share_inputs=True, share_outputs=True)[0]
 
 
-def load_wakeline(path: Path, half_precision: bool | None = None) -> Detect:
-    """The tiler's callback, on the CPU. It computes in bfloat16 by default where the processor has that natively."""
-    networks, levels = Networks(), read_card(path).detector.get("levels")
-    try:
-        networks.load_state_dict({name.removeprefix("networks."): value for name, value in load_file(path).items()})
-    except RuntimeError as error:
-        raise InputError(f"{path}: these are not the weights of a wakeline model. Give another checkpoint.") from error
-    if not isinstance(levels, int) or levels < 1:
-        raise InputError(f"{path}: the stored model has {levels!r} levels. Give another checkpoint.")
-    _fold_normalisation(networks.eval())
-    networks.to(memory_format=torch.channels_last)
-    is_half = torch.cpu._is_avx512_bf16_supported() if half_precision is None else half_precision
+def load_wakeline(path: Path, half_precision: bool | None = None, callers: int = 1) -> Detect:
+    """The tiler's callback, on the CPU. It computes in bfloat16 by default where the processor has that natively.
+
+    The cores are shared out among `callers`, the threads that will call it at once.
+    """
+    stored = read_networks(path)
+    is_half = choose_precision("auto", "cpu") == "bf16" if half_precision is None else half_precision
+    networks = CompiledNetworks(stored, "bf16" if is_half else "32", callers)
 
     def detect_in_tiles(tiles: Image) -> list[list[Wake]]:
         size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
-        with torch.inference_mode(), torch.autocast("cpu", torch.bfloat16, enabled=is_half):
-            batches = (tiles[first : first + size] for first in range(0, len(tiles), size))
-            return [wakes for batch in batches for wakes in detect(networks, batch, levels)]
+        batches = (tiles[first : first + size] for first in range(0, len(tiles), size))
+        return [wakes for batch in batches for wakes in detect(networks, batch, stored.levels)]
 
     return detect_in_tiles
-
-
-def _fold_normalisation(networks: Networks) -> None:
-    for layer in list(networks.modules()):
-        if isinstance(layer, nn.Sequential) and isinstance(layer[1], nn.BatchNorm2d):
-            layer[0], layer[1] = fuse_conv_bn_eval(layer[0], layer[1]), nn.Identity()

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from wakebench.workflows.dry_run import dry_run as dry_run
     from wakebench.workflows.evaluate import evaluate as evaluate
     from wakebench.workflows.evaluate_scenes import evaluate_scenes as evaluate_scenes
+    from wakebench.workflows.export import export as export
     from wakebench.workflows.predict import PredictOptions as PredictOptions
     from wakebench.workflows.predict import predict as predict
     from wakebench.workflows.report import report as report
@@ -26,6 +27,7 @@ _WORKFLOWS = {
     "dry_run": "dry_run",
     "evaluate": "evaluate",
     "evaluate_scenes": "evaluate_scenes",
+    "export": "export",
     "inspect_data": "data",
     "predict": "predict",
     "report": "report",

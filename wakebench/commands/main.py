@@ -11,7 +11,7 @@ from wakebench.commands.arguments import parse_arguments
 from wakebench.errors import WakebenchError
 from wakebench.workflows.remedies import explain
 
-COMMANDS = ("train", "report", "evaluate", "data", "predict", "simulate", "doctor")
+COMMANDS = ("train", "report", "evaluate", "data", "predict", "simulate", "export", "doctor")
 INTERRUPTED = 130
 
 

@@ -1,0 +1,2 @@
+out: outputs/export
+checkpoint: null # null takes the bundled detector.

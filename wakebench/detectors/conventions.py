@@ -5,6 +5,8 @@ from collections.abc import Collection
 from copy import deepcopy
 from typing import Any, TypeAlias
 
+from wakebench.detectors.wakeline.design import Design
+
 Conventions: TypeAlias = dict[str, Any]
 """Values by their dotted key in a model's config."""
 
@@ -27,6 +29,9 @@ NUMBER = r"\s*(\d+\.?\d*)\s*"
 
 def of_checkpoint(config: dict[str, Any]) -> Conventions:
     """What a wakebench checkpoint took from its own start, and hands on."""
+    if config.get("type") == "Wakeline":
+        judge = Design.of(config).judge
+        return {"judge.layers": judge.layers, "judge.channels": list(judge.channels), "judge.blocks": judge.blocks}
     if _look_up(config, "backbone.norm_cfg") == UNTRAINED["backbone.norm_cfg"]:
         return UNTRAINED
     return {key: value for key in DETECTRON2 if (value := _look_up(config, key)) is not None}

@@ -78,6 +78,33 @@ def test_other_levels_and_kelvin_arms_add_no_detection():
     np.testing.assert_array_equal(kept.axis, strip.axis)
 
 
+def test_a_doubtful_coarse_view_swallows_no_sure_wake():
+    sure = [wake_along((100, 100), (260, 100), score=0.99), wake_along((420, 135), (590, 170), score=0.99)]
+    views = [Candidate(replace(wake, ship=wake.apex), 1, 1.0) for wake in sure]
+    vague = Candidate(wake_along((110, 100), (730, 110), width=60, score=0.56), 8, 1.0)
+    kept = one_for_each_wake([vague, *views])
+    assert {tuple(wake.apex) for wake in kept} == {(100, 100), (420, 135)}
+
+
+@pytest.mark.parametrize(("ship", "count"), [(None, 1), (np.array([220.0, 100]), 2)])
+def test_a_piece_on_another_wake_stays_apart_if_it_has_its_own_ship(ship, count):
+    leader = replace(wake_along((100, 100), (500, 100), score=0.99), ship=np.array([98.0, 100]))
+    follower = replace(wake_along((222, 101), (340, 101), score=0.99), ship=ship)
+    assert len(one_for_each_wake([Candidate(leader, 1, 1.0), Candidate(follower, 1, float(ship is not None))])) == count
+
+
+def test_a_strip_shows_a_speck_in_calm_water_as_dim_and_the_shore_beside_it():
+    sigmas = np.random.default_rng(0).standard_normal((SIDE, SIDE))
+    sigmas[:, :120] *= 0.05
+    sigmas[40, 80], sigmas[:, 125:] = 1, 9
+    [level] = pyramid((127.5 + 32 * np.arcsinh(sigmas)).astype(np.float32), 1)
+    track = Track(np.array([80.5, 40.5]), np.array([80.5, 120.5]))
+    [strip], _ = strips.cut_strips(level, line_map()[0], [track])
+    _, peaks, _, plain, surroundings, _ = strip.max(axis=(0, 1))
+    assert plain < 1 < peaks
+    assert surroundings > 2
+
+
 def test_a_ship_and_length_each_raise_the_score():
     def score(length, ship_evidence):
         [wake] = one_for_each_wake([Candidate(wake_along((0, 9), (length, 9), score=0.8), 1, ship_evidence)])
@@ -90,7 +117,7 @@ def test_a_ship_and_length_each_raise_the_score():
 def test_every_level_has_the_same_roughness_even_beside_filled_land():
     grey = (127.5 + 32 * np.arcsinh(np.random.default_rng(0).standard_normal((650, 701)))).astype(np.float32)
     grey[:, :320] = 127.5
-    levels = pyramid(grey, 9)
+    levels = [level.contrast for level in pyramid(grey, 9)]
     assert [level.shape for level in levels] == [(656, 704), (328, 352), (168, 176), (88, 88)]
     for number, level in enumerate(levels):
         coast = level[:, 320 >> number :][:, :16]

@@ -15,7 +15,9 @@ from wakebench.detectors.wakeline.tracks import Track, find_tracks
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 
-SPARE_TRACKS = 2
+SPARE_TRACKS = 3
+# The judge is used where false alarms are rare, so that is where it must learn most.
+FALSE_ALARM_COST = 3.0
 LINE_EMPHASIS = 2.0
 TYPICAL_LINE_CELLS = 30
 TERM_WEIGHTS = {"score": 1.0, "apex": 0.3, "ends": 0.3, "outline": 1.0}
@@ -27,8 +29,9 @@ def losses(networks: Networks, images: Image, wakes: Sequence[Sequence[Wake]], m
     rng = np.random.default_rng(int(torch.randint(2**31, ())))
     line_losses, examples = [], []
     for number, same_level in enumerate(zip(*(pyramid(image, most_levels) for image in images), strict=True)):
-        labels = [level_labels(own, level, 2**number) for own, level in zip(wakes, same_level, strict=True)]
-        logits = networks.finder(networks.tensor(np.stack(same_level)))
+        contrasts = np.stack([level.contrast for level in same_level])
+        labels = [level_labels(own, contrast, 2**number) for own, contrast in zip(wakes, contrasts, strict=True)]
+        logits = networks.finder(networks.tensor(contrasts))
         line_losses.append(_line_loss(networks, logits, labels))
         all_chances = logits.detach().sigmoid().cpu().numpy()
         for level, chances, own in zip(same_level, all_chances, labels, strict=True):
@@ -72,9 +75,12 @@ def _judge_losses(networks: Networks, pictures: Tensor, traits: Tensor, wanted: 
     verdicts, known, wanted = networks.judge(pictures, traits), ~wanted.isnan(), wanted.nan_to_num()
     networks.has_seen_an_apex.clamp_(min=known[:, strips.APEX_AT_START].any().float())
     choices = functional.binary_cross_entropy_with_logits(verdicts, wanted.clamp(0, 1), reduction="none")
+    # Shifting the odds by the same cost leaves the scores where they would be without it.
+    odds, is_wake = verdicts[:, strips.SCORE] - np.log(FALSE_ALARM_COST), wanted[:, strips.SCORE]
+    scores = is_wake * functional.softplus(-odds) + FALSE_ALARM_COST * (1 - is_wake) * functional.softplus(odds)
     measures = functional.smooth_l1_loss(verdicts, wanted, reduction="none", beta=0.1)
     parts = {
-        "score": (choices, strips.SCORE),
+        "score": (scores[:, None], strips.SCORE),
         "apex": (choices, strips.APEX_AT_START),
         "ends": (measures, strips.ENDS),
         "outline": (measures, strips.OUTLINE),

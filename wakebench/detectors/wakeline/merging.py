@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 import shapely
-from scipy.special import expit, logit
 
+from wakebench.detectors.wakeline.odds import chance, log_odds
 from wakebench.geometry.axes import line_length, points_along, principal_axis, wake_width
 from wakebench.geometry.polygons import Points
 from wakebench.geometry.wake import Wake
@@ -16,7 +16,9 @@ SAME_COURSE = np.cos(np.radians(20))
 WITHIN_KELVIN_WEDGE = np.cos(np.radians(45))
 NEAR_PX = 2.5
 APEX_PX = 4.0
-SURE_ODDS = 4.0
+SHIP_PX = 10.0
+SURE_ODDS = 5.0
+LENGTH_MERIT, FINENESS_MERIT = 2.5, 0.7
 SHIP_ODDS = 2.0
 TELLING_LENGTH_PX = 160
 SECOND_LEVEL_SHARE = 0.25
@@ -50,12 +52,14 @@ class Candidate:
     def odds(self) -> float:
         """The judge's log odds, corrected for a real sea, where short or shipless lines far outnumber wakes."""
         shortfall = max(float(np.log2(TELLING_LENGTH_PX / self.length)), 0)
-        return float(logit(min(self.wake.score, 1 - 1e-9))) + SHIP_ODDS * self.ship_evidence - shortfall
+        return log_odds(min(self.wake.score, 1 - 1e-9)) + SHIP_ODDS * self.ship_evidence - shortfall
 
     @property
     def merit(self) -> float:
         """Among sure views of a wake, the one that shows most of it in the finest pixels is best."""
-        return min(self.odds, SURE_ODDS) + 3 * np.log(self.length) - 0.5 * np.log2(self.pixel_size)
+        return (
+            min(self.odds, SURE_ODDS) + LENGTH_MERIT * np.log(self.length) - FINENESS_MERIT * np.log2(self.pixel_size)
+        )
 
 
 def one_for_each_wake(candidates: Sequence[Candidate]) -> list[Wake]:
@@ -75,11 +79,20 @@ def _joint_score(views: list[Candidate]) -> float:
     """Another level that agrees adds some weight, though it sees the same pixels."""
     best = max(views, key=lambda view: view.odds)
     support = max([0.0, *(view.odds for view in views if view.pixel_size != best.pixel_size)])
-    return float(expit(best.odds + SECOND_LEVEL_SHARE * support))
+    return chance(best.odds + SECOND_LEVEL_SHARE * support)
 
 
 def _belongs_to(part: Candidate, whole: Candidate) -> bool:
-    return _runs_along(part, whole) or _is_arm(part, whole)
+    return (_runs_along(part, whole) or _is_arm(part, whole)) and not _has_own_ship(part, whole)
+
+
+def _has_own_ship(part: Candidate, whole: Candidate) -> bool:
+    """Ships follow each other along a lane, and a small one crosses the fan of a large one."""
+    if part.wake.ship is None or part.odds < SURE_ODDS - 1 or part.pixel_size > 2 * whole.pixel_size:
+        return False
+    marks = [*whole.axis[[0, -1]], *([] if whole.wake.ship is None else [whole.wake.ship])]
+    nearest = min(np.hypot(*(own - mark)) for own in (part.wake.ship, part.axis[0]) for mark in marks)
+    return bool(nearest > SHIP_PX * max(part.pixel_size, whole.pixel_size))
 
 
 def _runs_along(first: Candidate, second: Candidate) -> bool:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline.design import Design, JudgeDesign
 from wakebench.detectors.wakeline.tracks import ORIENTATIONS, STRIDE
 from wakebench.scenes.radiometry import Image
 
@@ -66,18 +67,23 @@ class LineFinder(nn.Module):
 class TrackJudge(nn.Module):
     """From strips and their traits to verdicts, as `strips` lays them out."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: JudgeDesign) -> None:
         super().__init__()
+        self.layers, (fine, middle, coarse) = design.layers, design.channels
         self.body = nn.Sequential(
-            _layer(4 * strips.LAYERS, 32), _layer(32, 48, 2, 4), _Residual(48), _layer(48, 64, 2, 4), _Residual(64)
+            _layer(4 * design.layers, fine),
+            _layer(fine, middle, 2, 4),
+            _Residual(middle),
+            _layer(middle, coarse, 2, 4),
+            *(_Residual(coarse) for _ in range(design.blocks)),
         )
-        rows, columns, hidden = strips.ROWS // 8, strips.COLUMNS // 8, 48
-        self.section = nn.Linear(64 * columns + strips.TRAITS, hidden)
+        rows, columns, hidden = strips.ROWS // 8, strips.COLUMNS // 8, middle
+        self.section = nn.Linear(coarse * columns + strips.TRAITS, hidden)
         self.whole = nn.Sequential(nn.Linear(rows * hidden, 2 * hidden), nn.ReLU(), nn.Linear(2 * hidden, 4))
-        self.outline = nn.Linear(64 * columns, 3)
+        self.outline = nn.Linear(coarse * columns, 3)
 
     def forward(self, pictures: Tensor, traits: Tensor) -> Tensor:
-        rows = self.body(_folded(pictures, 2)).permute(0, 2, 3, 1).flatten(2)
+        rows = self.body(_folded(pictures[..., : self.layers], 2)).permute(0, 2, 3, 1).flatten(2)
         with torch.autocast(rows.device.type, enabled=False):
             rows = rows.float()
             sections = self.section(torch.cat([rows, traits[:, None].expand(-1, rows.shape[1], -1)], dim=2)).relu()
@@ -88,9 +94,9 @@ class TrackJudge(nn.Module):
 class Networks(nn.Module):
     """All that wakeline learns, with numpy calls for `detection`."""
 
-    def __init__(self) -> None:
+    def __init__(self, design: Design = Design()) -> None:  # noqa: B008
         super().__init__()
-        self.finder, self.judge = LineFinder(), TrackJudge()
+        self.finder, self.judge = LineFinder(), TrackJudge(design.judge)
         self.register_buffer("has_seen_an_apex", torch.zeros(()))
 
     @property

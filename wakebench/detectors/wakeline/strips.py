@@ -1,17 +1,18 @@
 """A track straightened into a strip for the judging network, and that network's verdict as a wake."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import cv2
 import numpy as np
-from scipy.special import expit
 
+from wakebench.detectors.wakeline.odds import chance
+from wakebench.detectors.wakeline.pyramid import WIDE_PX, Level
 from wakebench.detectors.wakeline.tracks import STRIDE, Track, Values, total_chance
 from wakebench.geometry.polygons import Points
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 
-ROWS, COLUMNS, LAYERS = 64, 32, 3
+ROWS, COLUMNS, LAYERS = 64, 32, 6
 TRAITS = 3
 SAMPLES_PER_ROW = 3
 MARGIN_PX = 24
@@ -28,8 +29,11 @@ OUTLINE_UNIT_PX = 4.0
 
 _MARGIN = np.arange(MARGIN_PX) + 0.5
 _BODY = np.linspace(0, 1, ROWS * SAMPLES_PER_ROW - 2 * MARGIN_PX)
+_WIDE_MARGIN = WIDE_PX * (np.arange(ROWS // 4) + 0.5)
+_WIDE_BODY = np.linspace(0, 1, ROWS // 2)
 # A pixel apart on the track, and three apart at the sides, where only a ship or an arm matters.
 _ACROSS = np.arange(COLUMNS, dtype=np.float32) - (COLUMNS - 1) / 2
+_WIDE_ACROSS = WIDE_PX * _ACROSS
 _ACROSS *= 1 + (_ACROSS / 17) ** 2
 
 
@@ -43,26 +47,52 @@ def _sample_shares(track: Track) -> Values:
     return np.concatenate([-margin[::-1], _BODY, 1 + margin])
 
 
-def cut_strips(level: Image, chances: Image, tracks: Sequence[Track]) -> tuple[Image, Image]:
+def _wide_shares(track: Track) -> Values:
+    margin = _WIDE_MARGIN / track.length
+    return np.concatenate([-margin[::-1], _WIDE_BODY, 1 + margin])
+
+
+def cut_strips(level: Level, chances: Image, tracks: Sequence[Track]) -> tuple[Image, Image]:
     """Strips shaped (tracks, rows, columns, layers), and the traits that straightening takes away.
 
-    The layers are the image, its bright points, and the chance of a centre line, which is -1 outside the image.
+    The layers are the contrast, its bright points, the chance of a centre line (-1 outside the image) and the plain
+    image; then the plain image and that chance again, over the track's wider surroundings.
     """
-    peaks, heat = cv2.dilate(level, np.ones((3, 3), np.uint8)), total_chance(chances)
-    strips = np.empty((len(tracks), ROWS, COLUMNS, LAYERS), np.float32)
-    traits = np.empty((len(tracks), TRAITS), np.float32)
-    for strip, trait, track in zip(strips, traits, tracks, strict=True):
-        line = track.at(_sample_shares(track)).astype(np.float32)
-        x, y = (line[:, axis, None] + float(track.normal[axis]) * _ACROSS for axis in (0, 1))
-        by_row = (ROWS, SAMPLES_PER_ROW, COLUMNS)
-        strip[..., 0] = cv2.remap(level, x - 0.5, y - 0.5, cv2.INTER_LINEAR).reshape(by_row).sum(axis=1) / 2
-        strip[..., 1] = cv2.remap(peaks, x - 0.5, y - 0.5, cv2.INTER_NEAREST).reshape(by_row).max(axis=1) / 2
-        cells = (position[1::SAMPLES_PER_ROW] / STRIDE - 0.5 for position in (x, y))
-        strip[..., 2] = 2 * cv2.remap(heat, *cells, cv2.INTER_LINEAR, borderValue=-0.5)
-        # Side lobes and smears run along the image's axes.
-        uprightness = (1 - 4 * (track.direction[0] * track.direction[1]) ** 2) ** 8
-        trait[:] = np.log(min(track.length, LONGEST_TRAINED_PX) / 50), 20 * abs(track.bow) / track.length, uprightness
-    return strips, traits
+    peaks, heat = cv2.dilate(level.contrast, np.ones((3, 3), np.uint8)), total_chance(chances)
+    near, wide = _grid(tracks, _sample_shares, _ACROSS), _grid(tracks, _wide_shares, _WIDE_ACROSS)
+    by_row = (len(tracks), ROWS, SAMPLES_PER_ROW, COLUMNS)
+    middles = near.reshape(2, *by_row)[:, :, :, 1]
+    layers = (
+        _sample(level.contrast, near).reshape(by_row).sum(axis=2) / 2,
+        _sample(peaks, near, method=cv2.INTER_NEAREST).reshape(by_row).max(axis=2) / 2,
+        2 * _sample(heat, middles / STRIDE, outside=-0.5),
+        _compressed(_sample(level.plain, near).reshape(by_row).sum(axis=2) / (SAMPLES_PER_ROW * level.spread)),
+        _compressed(_sample(level.wide, wide / WIDE_PX) / level.spread),
+        2 * _sample(heat, wide / STRIDE, outside=-0.5),
+    )
+    return np.stack(layers, axis=-1), np.array([_traits(track) for track in tracks], np.float32)
+
+
+def _grid(tracks: Sequence[Track], shares: Callable[[Track], Values], across: Image) -> Image:
+    """The x and y of each sample, shaped (2, tracks, along, across)."""
+    lines = np.array([track.at(shares(track)) for track in tracks], np.float32).transpose(2, 0, 1)
+    normals = np.array([track.normal for track in tracks], np.float32).T
+    return np.add(lines[..., None], normals[..., None, None] * across, order="C")
+
+
+def _sample(image: Image, grid: Image, method: int = cv2.INTER_LINEAR, outside: float = 0.0) -> Image:
+    x, y = (grid - np.float32(0.5)).reshape(2, grid.shape[1], -1)
+    return cv2.remap(image, x, y, method, borderValue=outside).reshape(grid.shape[1:])
+
+
+def _compressed(sigmas: Image) -> Image:
+    return sigmas / np.sqrt(np.abs(sigmas) + 1)
+
+
+def _traits(track: Track) -> tuple[float, float, float]:
+    # Side lobes and smears run along the image's axes.
+    uprightness = (1 - 4 * (track.direction[0] * track.direction[1]) ** 2) ** 8
+    return np.log(min(track.length, LONGEST_TRAINED_PX) / 50), 20 * abs(track.bow) / track.length, uprightness
 
 
 def find_ship(track: Track, strip: Image, verdict: Image) -> tuple[Points, float]:
@@ -86,9 +116,9 @@ def to_wake(track: Track, verdict: Image, pixel_size: int, with_apex: bool) -> W
         np.outer(np.exp(np.interp(shares, STATIONS, side).clip(-2, 3)), track.normal) * OUTLINE_UNIT_PX * pixel_size
         for side in log_sides
     )
-    polygon, score = np.vstack([axis - left, (axis + right)[::-1]]), float(expit(float(verdict[SCORE])))
+    polygon, score = np.vstack([axis - left, (axis + right)[::-1]]), chance(verdict[SCORE])
     if not with_apex:
         return Wake(polygon, score, axis=axis)
     odds = float(verdict[APEX_AT_START])
     axis = axis if odds >= 0 else axis[::-1]
-    return Wake(polygon, score, axis=axis, apex=axis[0], apex_confidence=float(expit(abs(odds))))
+    return Wake(polygon, score, axis=axis, apex=axis[0], apex_confidence=chance(abs(odds)))

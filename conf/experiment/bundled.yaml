@@ -10,5 +10,6 @@ data:
   backgrounds: backgrounds  # the folder of that name, unless you give another
   simulate:
     seed: 1001  # seed 0 is the benchmark's
+    count: 2000
 augmentation:
   zoom: [0.65, 1.25]

@@ -2,7 +2,7 @@
 iterations: ${oc.select:backbone.quick_iterations,320}  # optimiser steps
 batch_size: 8  # crops in a step
 accumulate: 1  # split each batch into this many parts, to fit a small GPU
-optimizer: adamw  # adamw or sgd
+optimizer: adamw  # adamw, muon or sgd
 learning_rate: 0.0004
 backbone_rate_factor: 1.0
 weight_decay: 0.05

@@ -102,6 +102,6 @@ def test_wakeline_has_its_own_quick_schedule_and_the_recipe_avoids_the_benchmark
 def test_auto_starts_from_the_bundled_weights_except_on_the_simulator(tmp_path):
     simulate_chips(tmp_path / "own", count=12, seed=3, size_px=256)
     overrides = ["model=wakeline", "schedule=smoke", "device=cpu"]
-    [own] = plan_jobs([overrides], tmp_path, data_root=tmp_path / "own")
+    [own] = plan_jobs([[*overrides, path_override("data.root", tmp_path / "own")]], tmp_path)
     [simulated] = plan_jobs([[*overrides, "data=tiny"]], tmp_path)
     assert (own.start.path, simulated.start.kind) == (str(BUNDLED_CHECKPOINT.resolve()), "none")

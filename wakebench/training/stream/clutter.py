@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,12 +19,20 @@ WAVE_FIELDS = 256
 LOOKALIKES = 1024
 
 
-def draw_ship(layer: Image, rng: Generator, at: Points, heading_deg: float, length: float, azimuth_deg: float) -> None:
-    """Add a hull, in units of the sea's noise, with the side lobes and the smear that some ships have."""
+class Ship(NamedTuple):
+    at: Points
+    heading_deg: float
+    length: float
+    peak: float
+    """In units of the sea's noise."""
+
+
+def draw_ship(layer: Image, rng: Generator, ship: Ship, azimuth_deg: float) -> None:
+    """Add a hull, with the side lobes and the smear that some ships have."""
     pixels = np.arange(len(layer), dtype=np.float32) + 0.5
-    x, y, place = pixels[None], pixels[:, None], (at[0], at[1])
-    u, v = Frame(place, heading_deg).to_local(x, y)
-    peak, beam = log_uniform(rng, 6, 120), max(length / rng.uniform(2, 6), rng.uniform(1.1, 2))
+    x, y, place = pixels[None], pixels[:, None], (ship.at[0], ship.at[1])
+    u, v = Frame(place, ship.heading_deg).to_local(x, y)
+    peak, length, beam = ship.peak, ship.length, max(ship.length / rng.uniform(2, 6), rng.uniform(1.1, 2))
     echo = peak * bell(np.maximum(np.abs(u) - 0.35 * length, 0) / beam) * bell(v / beam)
     along, across = Frame(place, azimuth_deg).to_local(x, y)
     if peak > 20 and rng.random() < 0.45:
@@ -35,6 +44,25 @@ def draw_ship(layer: Image, rng: Generator, at: Points, heading_deg: float, leng
         smear = bell(along / reach + rng.normal(0, 0.3)) * bell(across / rng.uniform(beam, beam + 0.5 * length))
         echo += min(peak / 2, log_uniform(rng, 2, 20)) * smear
     layer += echo * rng.uniform(0.6, 1.4, layer.shape).astype(np.float32)
+
+
+def draw_specks(layer: Image, rng: Generator) -> None:
+    """Add dim points: spikes of the sea, buoys and boats too small to leave a wake."""
+    specks = np.zeros_like(layer)
+    for row, column in rng.integers(len(layer), size=(rng.integers(1, 9), 2)):
+        specks[row, column] = log_uniform(rng, 2.5, 8)
+    blur_px = log_uniform(rng, 0.5, 1.4)
+    layer += cv2.GaussianBlur(specks, (0, 0), blur_px) * (2 * np.pi * blur_px**2)
+
+
+def draw_spray(layer: Image, rng: Generator, ship: Ship, apex: Points) -> None:
+    """Add the bright water that is dragged along, and so is imaged between a shifted ship and its wake."""
+    pixels = np.arange(len(layer), dtype=np.float32) + 0.5
+    offset = apex - ship.at
+    gap, frame = float(np.hypot(*offset)), Frame((ship.at[0], ship.at[1]), np.degrees(np.arctan2(*offset[::-1])))
+    along, across = frame.to_local(pixels[None], pixels[:, None])
+    width = rng.uniform(1.2, 1.5 + 0.5 * ship.length)
+    layer += log_uniform(rng, 1, 6) * bell((along / gap - rng.uniform(0.4, 0.9)) / 0.7) * bell(across / width)
 
 
 def draw_ghosts(layer: Image, rng: Generator, azimuth_deg: float) -> None:

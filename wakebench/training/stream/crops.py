@@ -56,6 +56,8 @@ class StreamCrops(Dataset):
         noise, blur_px = _noise_and_blur(sea, valid)
         # A wake that was sharper than the sea around it would give itself away.
         layer = cv2.GaussianBlur(layer, (0, 0), blur_px) if blur_px > 0.4 else layer
+        if rng.random() < 0.6:  # speckle multiplies, so a bright wake is grainy and a dark one is smooth
+            layer = layer * np.clip(1 + sea / log_uniform(rng, 3, 12), 0.5, 1.5)
         amplitude = _displayed(rng, sea + noise * layer)
         wakes = [wake if _is_afloat(wake, valid) else replace(wake, ignore=True) for wake in wakes]
         return Sample(number, to_model_input(Patch(amplitude, valid), self.preprocessing), wakes)

@@ -11,15 +11,17 @@ from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 from wakebench.simulation.canvas import Frame, unit_vector
 from wakebench.simulation.noise import log_uniform
-from wakebench.training.stream.clutter import draw_ghosts, draw_islands, draw_ship
+from wakebench.training.stream.clutter import Ship, draw_ghosts, draw_islands, draw_ship, draw_specks, draw_spray
 from wakebench.training.stream.wakes import simulated_pattern, sketched_pattern
 
-WAKE_COUNT_CHANCES = (0.24, 0.42, 0.24, 0.1)
+WAKE_COUNT_CHANCES = (0.22, 0.34, 0.25, 0.13, 0.06)
 SIMULATOR_SHARE = 0.2
-SHIP_SHARE = 0.88
+SHIP_SHARE = 0.85
 # A matched filter's signal-to-noise ratio for a wake 40 px long. A ship makes a fainter and shorter wake believable.
 SIGNAL_WITH_SHIP, SIGNAL_ALONE = (6.0, 40.0), (12.0, 42.0)
 SHORTEST_ALONE_PX = 32
+# A ship that leaves a wake is seldom dim, and a dim point is seldom such a ship.
+PEAK_UNDER_WAY, PEAK_IDLE = (9.0, 150.0), (5.0, 120.0)
 
 
 class Traffic(NamedTuple):
@@ -36,8 +38,11 @@ def sample_traffic(rng: Generator, size: int) -> Traffic:
         frame, length = _sample_course(rng, size, frame)
         _add_vessel(traffic, rng, frame, length, azimuth_deg)
     for _ in range(rng.poisson(0.6 if traffic.wakes else 1.2)):
-        place = rng.uniform(0, size, 2)
-        draw_ship(traffic.layer, rng, place, rng.uniform(0, 360), log_uniform(rng, 1.5, 24), azimuth_deg)
+        place, heading_deg = rng.uniform(0, size, 2), rng.uniform(0, 360)
+        idle = Ship(place, heading_deg, log_uniform(rng, 1.5, 24), log_uniform(rng, *PEAK_IDLE))
+        draw_ship(traffic.layer, rng, idle, azimuth_deg)
+    if rng.random() < 0.3:
+        draw_specks(traffic.layer, rng)
     if rng.random() < 0.12:
         draw_ghosts(traffic.layer, rng, azimuth_deg)
     if len(traffic.wakes) < 2 and rng.random() < 0.08:
@@ -49,9 +54,11 @@ def _sample_course(rng: Generator, size: int, previous: Frame | None) -> tuple[F
     """A frame that points from the apex down the wake, and the wake's length."""
     if previous and rng.random() < 0.25:  # in company: abreast or in line
         aside = rng.uniform(8, 30) * rng.choice((-1, 1))
-        behind, aside = (rng.uniform(-30, 30), aside) if rng.random() < 0.7 else (-rng.uniform(50, 90), aside / 4)
+        behind, aside = (rng.uniform(-30, 30), aside) if rng.random() < 0.7 else (-rng.uniform(45, 90), aside / 4)
         x, y = previous.to_ground(np.array(behind), np.array(aside))
-        return Frame((x, y), previous.direction_deg + rng.normal(0, 3)), rng.uniform(25, 80 if behind > -50 else 45)
+        return Frame((x, y), previous.direction_deg + rng.normal(0, 3)), log_uniform(
+            rng, 18, 80 if behind > -45 else 45
+        )
     is_long = rng.random() < 0.14
     length = rng.uniform(150, 500) if is_long else log_uniform(rng, 20, 190)
     direction_deg = rng.uniform(0, 360)
@@ -77,7 +84,10 @@ def _add_vessel(traffic: Traffic, rng: Generator, frame: Frame, length: float, a
     ship += np.multiply(unit_vector(azimuth_deg), shift)
     has_ship = rng.random() < SHIP_SHARE or length < SHORTEST_ALONE_PX
     if has_ship:
-        draw_ship(traffic.layer, rng, ship, frame.direction_deg, hull, azimuth_deg)
+        echo = Ship(ship, frame.direction_deg, hull, log_uniform(rng, *PEAK_UNDER_WAY))
+        draw_ship(traffic.layer, rng, echo, azimuth_deg)
+        if abs(shift) > 3 and rng.random() < 0.25:
+            draw_spray(traffic.layer, rng, echo, np.array(frame.origin_m))
     shows_ship = has_ship and ((ship > 0) & (ship < size)).all()
 
     signal = log_uniform(rng, *(SIGNAL_WITH_SHIP if shows_ship else SIGNAL_ALONE)) * (seen_px / 40) ** 0.25

@@ -44,8 +44,8 @@ def sketched_pattern(rng: Generator, size: int, frame: Frame, length: float) -> 
     side = 1 if rng.random() < 0.5 else -1
     u = all_u[near]
     v = (all_v[near] - bend * u * u) * side
-    first_width = log_uniform(rng, 1.0, min(6.5, length / 7))
-    spread = min(log_uniform(rng, 0.004, 0.11), 9 / length)
+    first_width = log_uniform(rng, 1.0, min(6.5, length / 5.5))
+    spread = min(log_uniform(rng, 0.004, 0.16), 9 / length)
     width = first_width + spread * u.clip(0)
 
     looks = list(LOOKS)
@@ -87,7 +87,7 @@ def sketched_pattern(rng: Generator, size: int, frame: Frame, length: float) -> 
 def _strength(rng: Generator, u: Image, length: float) -> Image:
     """Patchy, and fading from 1 at the apex to nothing just past `length`."""
     along = np.linspace(-4, 1.15 * length, 96)
-    left = rng.uniform(0.22, 0.85)
+    left = rng.uniform(0.15, 0.85)
     decay = left + (1 - left) * (1 - (along / length).clip(0, 1)) ** rng.uniform(1, 3)
     knots = np.linspace(0, length, int(length / rng.uniform(5, 25)) + 2)
     patches = np.interp(along, knots, 1 + rng.uniform(0.05, 0.35) * rng.standard_normal(len(knots))).clip(0)

@@ -42,6 +42,30 @@ def test_the_wrong_day_or_sea_beyond_the_receivers_makes_no_ship_dark(statuses, 
     assert statuses([FERRY, SMUGGLER], track) == [("unknown", None)] * 2
 
 
+@pytest.mark.parametrize("seconds", [range(-900, -200, 60), range(200, 900, 60)])
+def test_ais_that_stops_before_the_image_or_starts_after_it_makes_no_ship_dark(statuses, seconds):
+    assert statuses([FERRY, SMUGGLER], FERRY.ais(219000001, seconds=seconds))[1] == ("unknown", None)
+
+
+def test_the_traffic_of_another_hour_makes_no_ship_dark(tmp_path, monkeypatch):
+    boats = [Boat((300, row), has_echo=False, detected=SURE) for row in range(100, 700, 120)]
+    others = [Boat((600, row), 90).ais(219000001 + row) for row in range(100, 700, 120)]
+    prediction = survey(tmp_path, monkeypatch, boats, others)
+    assert [seen.ais_status for seen in prediction.sightings] == ["unknown"] * 5
+    assert "times are UTC" in prediction.scenes[0].ais_note
+    prediction = survey(tmp_path, monkeypatch, boats, [*others, Boat((300, 100)).ais(219000000)])
+    assert [seen.ais_status for seen in prediction.sightings] == ["matched", *["dark"] * 4]
+
+
+@pytest.mark.parametrize("per_knot", [10, 1.852, 0.5144])
+def test_speeds_in_another_unit_give_way_to_the_positions(tmp_path, monkeypatch, per_knot):
+    boat = replace(FERRY, speed_kn=9)
+    track = [row.replace(",9,", f",{9 * per_knot},") for row in boat.ais(219000001)]
+    prediction = survey(tmp_path, monkeypatch, [boat], [track])
+    assert prediction.sightings[0].ais_speed_kn == pytest.approx(9, abs=0.2)
+    assert "not in knots" in prediction.scenes[0].ais_note
+
+
 def test_a_faint_wake_with_no_ship_is_not_dark(statuses):
     faint = replace(SMUGGLER, has_echo=False, detected=SURE | {"score": 0.6})
     assert statuses([FERRY, faint], FERRY.ais(219000001))[1] == ("unconfirmed", None)
@@ -59,7 +83,7 @@ def test_sparse_reports_are_carried_to_the_imaging_time(statuses, seconds):
 
 def test_a_lone_report_with_no_motion_keeps_a_wake_within_reach_from_being_dark(statuses):
     [report] = FERRY.ais(219000001, seconds=[-200])
-    assert statuses([FERRY], [report.rsplit(",", 3)[0]]) == [("unconfirmed", None)]
+    assert statuses([FERRY], [report.rsplit(",", 3)[0]], Boat((700, 650)).ais(219000002)) == [("unconfirmed", None)]
 
 
 def test_a_jump_and_a_second_user_of_the_number_do_not_move_a_vessel(statuses):

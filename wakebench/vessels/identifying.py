@@ -19,6 +19,9 @@ from wakebench.vessels.traffic import RECENT_S, Traffic
 DARK_APEX_CONFIDENCE = 0.9
 UNDER_WAY_KN = 3.0
 TRACK_SHOWN_M = 15_000
+FEWEST_STRANGERS = 5
+CHANCE_MATCH_SHARE = 0.1
+MISFIT = "the AIS vessels and the wakes do not fit each other"
 
 
 @dataclass
@@ -39,7 +42,7 @@ def identify(findings: Findings, readings: Sequence[Sequence[Reading]], source: 
     candidates = [[_candidate(reading, traffic, spacing_m) for reading in ends] for ends in readings]
     matching = match_wakes(candidates, traffic.fixes)
     silence = f"No AIS was received near this scene at its time. {source.coverage}" if traffic.is_silent else None
-    found = Identities([], note=" ".join(filter(None, (silence, traffic.note))) or None)
+    found = Identities([], note=" ".join(filter(None, (silence, *traffic.notes))) or None)
     for index, (ends, in_plane) in enumerate(zip(readings, candidates, strict=True)):
         if match := matching.matches.get(index):
             found.matched_ends[index] = ends[match.end]
@@ -51,7 +54,17 @@ def identify(findings: Findings, readings: Sequence[Sequence[Reading]], source: 
             found.columns.append(_unmatched(ends[0], matching.suspects.get(index), is_sure_wake))
     wake_ids = {match.fix: index + 1 for index, match in matching.matches.items()}
     found.vessels = _vessels(findings, traffic, wake_ids)
+    if _is_other_traffic(found):
+        note = f"AIS was not matched: {MISFIT}. Check that its times are UTC, or state their zone. {found.note or ''}"
+        return Identities([_status("unknown", MISFIT) for _ in readings], note=note.strip())
     return found
+
+
+def _is_other_traffic(found: Identities) -> bool:
+    """Many wakes and many AIS vessels, and hardly a pair. A file in local time would make every ship dark."""
+    dark = sum(columns["ais_status"] == "dark" for columns in found.columns)
+    strangers = min(dark, sum(vessel.wake_id is None for vessel in found.vessels))
+    return strangers >= FEWEST_STRANGERS and len(found.matched_ends) < CHANCE_MATCH_SHARE * strangers
 
 
 def _candidate(reading: Reading, traffic: Traffic, spacing_m: Points) -> Candidate:

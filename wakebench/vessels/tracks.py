@@ -1,6 +1,6 @@
 """AIS reports as tracks in a plane, and where each vessel was when the radar passed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,6 +24,8 @@ STRAY_SHARE = 0.08
 FRESH_S = 180
 LEAD_M = 4000
 TRAIL_M = 40_000
+UNIT_TOLERANCE = 1.4
+FEWEST_LEGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class Fix:
         points = np.vstack([self.position + LEAD_M * heading, self.position, past])
         last_leg = points[-1] - points[max(len(points) - 4, 0)]
         beyond = points[-1] + TRAIL_M * last_leg / max(np.linalg.norm(last_leg), 1)
-        return shapely.LineString([*points, beyond])
+        return shapely.linestrings(np.vstack([points, beyond]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +98,18 @@ def build_tracks(reports: Reports, plane: pyproj.Proj) -> list[Track]:
             kept = rows[chain]
             tracks.append(Track(mmsi, reports.names.get(mmsi), reports.time_s[kept], positions[kept], velocities[kept]))
     return tracks
+
+
+def speeds_are_knots(tracks: Sequence[Track]) -> bool:
+    """False if reported speeds belie the distances sailed, as tenths of knots, km/h and m/s do."""
+    ratios = [np.empty(0)]
+    for track in tracks:
+        sailed_m = np.hypot(*np.diff(track.positions, axis=0).T)
+        reported_m = np.hypot(*track.velocities[1:].T) * np.diff(track.times_s)
+        is_telling = (sailed_m > JITTER_M) & (reported_m > 0)
+        ratios.append(reported_m[is_telling] / sailed_m[is_telling])
+    legs = np.concatenate(ratios)
+    return len(legs) < FEWEST_LEGS or bool(1 / UNIT_TOLERANCE < np.median(legs) < UNIT_TOLERANCE)
 
 
 def _chains(times_s: Values, positions: Points) -> Iterator[list[int] | slice]:

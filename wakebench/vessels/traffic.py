@@ -1,5 +1,6 @@
 """The AIS traffic around one scene at its time, and where AIS was being received at all."""
 
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -13,10 +14,11 @@ from wakebench.scenes.scene import Locator, Scene
 from wakebench.scenes.sightings import time_of_row
 from wakebench.vessels.ais.reports import Extent
 from wakebench.vessels.ais.source import AisSource
-from wakebench.vessels.tracks import Fix, build_tracks
+from wakebench.vessels.tracks import Fix, build_tracks, speeds_are_knots
 
 TRACK_S = 3600
 RECENT_S = 600
+SAME_TIME_S = 60
 HEARD_WITHIN_M = 10_000
 SURROUNDED_WITHIN_M = 50_000
 METRES_PER_DEGREE = 111_000
@@ -33,12 +35,17 @@ class Traffic:
         self._plane = pyproj.Proj(proj="aeqd", lon_0=(lon + 180) % 360 - 180, lat_0=lat, ellps="WGS84")
         middle_s = (time_of_row(scene, scene.height / 2) or start).timestamp()
         reports = source.reports(_extent_around(places, middle_s))
-        self.note = reports.note
+        self.notes = [reports.note] if reports.note else []
         tracks = build_tracks(reports, self._plane)
+        if not speeds_are_knots(tracks):
+            tracks = [replace(track, velocities=track.velocities * np.nan) for track in tracks]
+            self.notes.append("The AIS speeds are not in knots, so speeds and courses were taken from the positions.")
         rows = self.to_pixels(np.array([track.at(middle_s).position for track in tracks]).reshape(-1, 2))[:, 1]
         times = (time_of_row(scene, row) or start for row in rows)
         self.fixes = [track.at(time.timestamp()) for track, time in zip(tracks, times, strict=True)]
-        recent = [track.positions[np.abs(track.times_s - middle_s) <= RECENT_S] for track in tracks]
+        # Just after midnight, the file of the day before has recent reports too.
+        spans_image = (reports.time_s < middle_s + SAME_TIME_S).any() & (reports.time_s > middle_s - SAME_TIME_S).any()
+        recent = [track.positions[np.abs(track.times_s - middle_s) <= RECENT_S] for track in tracks if spans_image]
         self._heard = KDTree(np.unique(np.vstack([np.empty((0, 2)), *recent]).round(-2), axis=0))
 
     @property
@@ -47,11 +54,10 @@ class Traffic:
 
     def is_heard(self, position: Points) -> bool:
         """Whether reports came from close by, or from all around. A receiver's range has no holes, but an edge."""
-        nearby = self._heard.data[self._heard.query_ball_point(position, SURROUNDED_WITHIN_M)] - position
-        if not len(nearby):
-            return False
-        is_close = np.hypot(*nearby.T).min() <= HEARD_WITHIN_M
-        return bool(is_close or shapely.multipoints(nearby).convex_hull.intersects(shapely.Point(0, 0)))
+        if self._heard.query(position)[0] <= HEARD_WITHIN_M:
+            return True
+        nearby = self._heard.data[self._heard.query_ball_point(position, SURROUNDED_WITHIN_M)]
+        return bool(shapely.MultiPoint(nearby).convex_hull.intersects(shapely.Point(position)))
 
     def from_pixels(self, xy: Points) -> Points:
         return np.column_stack(self._plane(*self._locator.to_lonlat(xy).T))

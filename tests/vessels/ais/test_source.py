@@ -64,7 +64,10 @@ def test_layouts(saved, layout):
 
 @pytest.mark.parametrize(
     "time",
-    ["2024-03-05T13:30:07+01:30", "2024-03-05T12:00:07.000Z", "1709640007", "1709640007000", "5 Mar 2024 12:00:07"],
+    [
+        *("2024-03-05T13:30:07+01:30", "2024-03-05 13:00:07 +0100", "2024-03-05T12:00:07.000Z"),
+        *("1709640007", "1709640007000", "5 Mar 2024 12:00:07", "05-Mar-24 12:00:07"),
+    ],
 )
 def test_spellings_of_a_time(saved, time):
     assert rows(read(saved(PLAIN.format(time)))) == EXPECTED
@@ -134,6 +137,8 @@ def test_unreadable_rows_are_counted(saved):
         (PLAIN.format("2024-03-05"), "a.csv", "not a date with a time"),
         (CLEAN.replace("56.25", "56°15'N"), "a.csv", "cannot be read"),
         (CLEAN.encode("utf-16"), "a.csv", "UTF-8"),
+        (CLEAN.replace("ÆRØ", '"A') + CLEAN.splitlines(True)[1], "a.csv", "a name or destination opens a quote"),
+        (CLEAN + CLEAN.replace("ÆRØ", '"A') * 2 + CLEAN, "a.csv", "line 4 opens a quote"),
         (CLEAN, "a.parquet", "cannot be read as AIS"),
         (CLEAN, "a.zip", "cannot be unpacked"),
         (gzip.compress((CLEAN * 50).encode())[:-20], "a.csv.gz", "cannot be"),

@@ -12,7 +12,7 @@ import numpy as np
 from wakebench.errors import InputError
 from wakebench.vessels.ais.files import PACKED_SUFFIXES, find_files, tables_in
 from wakebench.vessels.ais.reports import Extent, Reports
-from wakebench.vessels.ais.tables import NotAisError, Table, open_table
+from wakebench.vessels.ais.tables import OPEN_QUOTE, NotAisError, Table, open_table
 from wakebench.vessels.ais.times import time_in_seconds
 
 DATABASE: dict = {
@@ -157,5 +157,9 @@ def _naming(file: Path) -> Iterator[None]:
     except ValueError as error:
         raise InputError(f"{file}: {error}.") from error
     except duckdb.Error as error:
+        if OPEN_QUOTE in str(error):
+            line = re.search(r"Line: (\d+)", str(error))
+            place = f"line {line[1]}" if line else "a name or destination"
+            raise InputError(f"{file}: {place} opens a quote and does not close it. Remove the quote.") from error
         cause = " ".join(re.split("Possible |Please ", str(error))[0].split())[:400]
         raise InputError(f"{file}: cannot be read as AIS ({cause}). {ADVICE}") from error

@@ -19,6 +19,9 @@ NAMES = {
     "name": ("vesselname", "shipname", "name"),
     "station": ("typeofmobile",),
 }
+FREE_TEXT = (*NAMES["name"], "callsign", "destination")
+OPEN_QUOTE = "quoted new lines"
+"""As DuckDB words it."""
 NEEDED = ("mmsi", "time", "lat", "lon")
 UNITS = re.compile("(utc|knots|kn|kts|degrees|deg)$")
 SEPARATORS = ",;\t|"
@@ -44,6 +47,7 @@ class Table:
 
 def open_table(database: DuckDBPyConnection, path: Path) -> Table:
     parameters: dict[str, object] = {"path": glob.escape(str(path))}
+    is_broken = "false"
     if path.suffix.lower() == ".parquet":
         source = "read_parquet($path, hive_partitioning = false)"
         header = [row[0] for row in database.execute(f"DESCRIBE FROM {source}", parameters).fetchall()]
@@ -52,6 +56,9 @@ def open_table(database: DuckDBPyConnection, path: Path) -> Table:
         skipped, separator, header = _find_header(database, parameters)
         parameters |= {"separator": separator, "columns": {f"c{n}": "VARCHAR" for n in range(len(header))}}
         source = CSV.format(f"""quote = '"', escape = '"', skip = {skipped}""")
+        # A quote that is never closed would take the rest of the file into its cell, without an error.
+        typed = [number for number, word in enumerate(_words(header)) if word in FREE_TEXT]
+        is_broken = " OR ".join([is_broken, *(f"contains(c{number}, chr(10))" for number in typed)])
     numbers = _column_numbers(header)
     if missing := [name for name in NEEDED if name not in numbers]:
         raise NotAisError(f"it has no column for {' or '.join(missing)}")
@@ -61,7 +68,8 @@ def open_table(database: DuckDBPyConnection, path: Path) -> Table:
         columns["time"] = rf"if(regexp_matches({time}, '^\s*\d\d?:'), trim({date}) || ' ' || trim({time}), {time})"
     selected = ", ".join(f'{column} AS "{name}"' for name, column in columns.items())
     numbered = ", ".join(f"c{number}" for number in range(len(header)))
-    return Table(f"SELECT {selected} FROM {source} AS file({numbered})", parameters, "station" in numbers)
+    rows = f"{source} AS file({numbered}) WHERE if({is_broken}, error('{OPEN_QUOTE}'), true)"
+    return Table(f"SELECT {selected} FROM {rows}", parameters, "station" in numbers)
 
 
 def _find_header(database: DuckDBPyConnection, parameters: dict[str, object]) -> tuple[int, str, list[str]]:
@@ -77,8 +85,12 @@ def _find_header(database: DuckDBPyConnection, parameters: dict[str, object]) ->
     return max(readings, key=lambda reading: len(_column_numbers(reading[2])), default=(0, ",", []))
 
 
+def _words(header: list[str]) -> list[str]:
+    return [UNITS.sub("", re.sub("[^a-z0-9]", "", cell.casefold())) for cell in header]
+
+
 def _column_numbers(header: list[str]) -> dict[str, int]:
-    words = [UNITS.sub("", re.sub("[^a-z0-9]", "", cell.casefold())) for cell in header]
+    words = _words(header)
     found = {name: [words.index(word) for word in known if word in words] for name, known in NAMES.items()}
     found["time"] += found["date"]
     return {name: numbers[0] for name, numbers in found.items() if numbers}

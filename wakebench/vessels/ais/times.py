@@ -10,7 +10,8 @@ SAMPLES = 200
 NUMERIC_DATE = r"^\s*(\d\d?)([./-])(\d\d?)[./-](\d{4}|\d\d)[ T,]+\d\d?:"
 CLOCKS = (" %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p", " %H:%M:%S%z", "T%H:%M:%S", ", %H:%M:%S")
 NAMED_MONTHS = ("%d %b %Y", "%d-%b-%Y", "%b %d, %Y", "%b %d %Y", "%d %B %Y", "%B %d, %Y")
-ISO = "epoch(TRY_CAST(time AS TIMESTAMPTZ))"
+SHORT_YEAR = r"\d\d?[ -][A-Za-z]+[ -]\d\d "
+ISO = r"epoch(coalesce(TRY_CAST(time AS TIMESTAMPTZ), TRY_CAST(regexp_replace(time, ' ([+-])', '\1') AS TIMESTAMPTZ)))"
 
 
 def time_in_seconds(database: DuckDBPyConnection, table: Table, date_order: str | None) -> str:
@@ -30,7 +31,9 @@ def time_in_seconds(database: DuckDBPyConnection, table: Table, date_order: str 
         if digits := re.fullmatch(r"([12]\d{9}((?:\d{3})*))(\.\d*)?", text):
             return f"TRY_CAST(time AS DOUBLE) / 1e{len(digits[2])}"
         if re.search(r"[A-Za-z]{3}.*\d:\d\d", text):
-            return _parsed(*NAMED_MONTHS)
+            # %Y would take 24 for the year 24.
+            year = "%y" if re.match(SHORT_YEAR, text) else "%Y"
+            return _parsed(*(date.replace("%Y", year) for date in NAMED_MONTHS))
     if samples:
         raise ValueError(f"'{samples[0][:40]}' is not a date with a time of day. Write it as 2024-06-01 05:12:00")
     return ISO

@@ -25,6 +25,7 @@ def test_a_ship_is_never_a_wake(names, wanted):
 
 def test_chosen_classes():
     assert roles(["a", "b", "ship"], ["*"]) == {"a": "wake", "b": "wake", "ship": "left out"}
+    assert roles(["wake", "ship_no_wake"], ["*wake"]) == {"wake": "wake", "ship_no_wake": "left out"}
     with pytest.raises(InputError, match=r"no class 'c'.*'a' \(1\)"):
         roles(["a", "b"], ["c"])
 

@@ -140,6 +140,23 @@ def test_groups_come_from_file_names(tmp_path):
         read(tmp_path, groups="naples")
 
 
+def test_no_kind_of_group_replaces_another(tmp_path):
+    copies = [f"x_png.rf.{digit * 32}.png" for digit in "ab"]
+    content = coco({name: [] for name in ["genoa_1.png", "genoa_2.png", *copies, "other.png"]})
+    for image in content["images"]:
+        save_image(tmp_path / image["file_name"])
+    content["images"][1]["group"] = content["images"][2]["group"] = "pass 7"
+    save(tmp_path / "coco.json", content)
+    assert [chip.group for chip in read(tmp_path).chips] == [None, *["pass 7"] * 3, None]
+    *tied, alone = (chip.group for chip in read(tmp_path, groups="genoa").chips)
+    assert len(set(tied)) == 1 and tied[0] and alone is None
+
+
+def test_a_zip_is_to_be_unpacked(tmp_path):
+    with pytest.raises(InputError, match="unpacked first"):
+        read(save(tmp_path / "set.zip", "PK"))
+
+
 def test_a_folder_without_labels_says_what_it_holds(tmp_path):
     save(tmp_path / "1.xml", "<annotation/>")
     with pytest.raises(InputError, match=r"holds no labels\. 1\.xml: Not read.*COCO, VIA"):

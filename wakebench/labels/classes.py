@@ -11,9 +11,8 @@ from wakebench.labels.chips import LabelClass, Role
 from wakebench.labels.sheets import UNNAMED
 
 WAKE = re.compile(r"wake|kelvin|turbulent|narrow.?v|\bsci[ae]\b|sillage|estela|kielwasser|尾迹|航迹")
-DENIAL = re.compile(
-    r"(\b|ship)(no|non|not|false|fake|with|without|wind|island) ?(a |ship )?wake|wake ?(free|less|like)"
-)
+ABSENCE = re.compile(r"(\b|ship)(no|non|not|without) ?(a |ship )?wake|wake ?(free|less)")
+DENIAL = re.compile(rf"{ABSENCE.pattern}|(\b|ship)(false|fake|with|wind|island) ?(a |ship )?wake|wake ?like")
 SHIP = re.compile(r"ships?\b|boat|vessel|tanker|cargo|ferry|hull|\bnav[ei]\b|navire|barco|schiff|船")
 CLASS_KEY = re.compile(r"(class|label|category|object)(es|s)?( ?(name|id|type))?|type|kind|name")
 YES, NO = ("1", "true", "yes", "y", "x"), ("0", "false", "no", "n")
@@ -25,7 +24,7 @@ def is_wake(name: str) -> bool:
 
 
 def is_ship(name: str) -> bool:
-    return bool(SHIP.search(_words(name))) and not WAKE.search(_words(name))
+    return bool(SHIP.search(_words(name))) and not WAKE.search(ABSENCE.sub("", _words(name)))
 
 
 def sort_classes(counts: Counter[str], wanted: Sequence[str] | None, root: Path) -> list[LabelClass]:

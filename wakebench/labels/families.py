@@ -11,6 +11,20 @@ def in_order(chips: Sequence[Chip]) -> list[Chip]:
     return sorted(chips, key=lambda chip: (chip.path.name, chip.path.parts))
 
 
+def join_groups(names_by_chip: Sequence[Sequence[str | None]]) -> list[str | None]:
+    """One name for each chip, which it shares with all that any of its names ties it to."""
+    known = [list(filter(None, names)) for names in names_by_chip]
+    if all(len(names) < 2 for names in known):
+        return [names[0] if names else None for names in known]
+    from scipy.cluster.hierarchy import DisjointSet
+
+    tied = DisjointSet(name for names in known for name in names)
+    for names in known:
+        for name in names[1:]:
+            tied.merge(names[0], name)
+    return [tied[names[0]] if names else None for names in known]
+
+
 def find_families(chips: Sequence[Chip]) -> list[list[Chip]]:
     """Each chip in one list with all that it is related to, directly or through others."""
     from scipy.cluster.hierarchy import DisjointSet

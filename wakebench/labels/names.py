@@ -14,7 +14,8 @@ SPLIT_WORDS: dict[Split, str] = {
     "val": "val|valid|validation",
     "test": "test|testing",
 }
-ROBOFLOW_COPY = re.compile(r"(.+)\.rf\.[0-9a-zA-Z]{16,}\.\w+")
+ROBOFLOW_COPY = r"^(.+)\.rf\.[0-9a-zA-Z]{16,}\.\w+$"
+"""Its bracket names the original that Roboflow made augmented copies of."""
 
 
 def name_key(name: str) -> str:
@@ -47,7 +48,6 @@ def split_of_label_file(source: Path, image_name: str) -> Split | None:
     return split_of_name(source.stem) if stem_key(source.stem) != stem_key(image_name) else None
 
 
-def group_of_name(file_name: str, pattern: str | None) -> str | None:
-    """By the user's pattern, or else the original that Roboflow made augmented copies of."""
-    match = re.search(pattern, file_name) if pattern else ROBOFLOW_COPY.fullmatch(file_name)
+def group_of_name(file_name: str, pattern: str) -> str | None:
+    match = re.search(pattern, file_name)
     return match and (match[1 if match.re.groups else 0] or None)

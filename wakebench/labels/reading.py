@@ -8,10 +8,11 @@ from statistics import median
 from wakebench.errors import InputError, SettingsError
 from wakebench.labels.chips import Chip, LabelClass, LabelledSet, Problem
 from wakebench.labels.classes import is_wake, sort_classes
+from wakebench.labels.families import join_groups
 from wakebench.labels.gathering import Gatherer
 from wakebench.labels.inventory import Inventory
 from wakebench.labels.matching import match_images
-from wakebench.labels.names import group_of_name
+from wakebench.labels.names import ROBOFLOW_COPY, group_of_name
 from wakebench.labels.options import LabelOptions
 from wakebench.labels.recognition import read_label_files
 from wakebench.labels.sheets import UNNAMED, Sheet
@@ -74,13 +75,16 @@ def _nothing_usable(root: Path, problems: list[Problem]) -> str:
 
 
 def _grouped(chips: list[Chip], pattern: str | None, problems: list[Problem]) -> list[Chip]:
-    names = [group_of_name(chip.path.name, pattern) for chip in chips]
-    if pattern and not any(names):
+    """Groups from the user's pattern, from the files and from Roboflow's names are joined where they share a chip."""
+    named = [pattern and group_of_name(chip.path.name, pattern) for chip in chips]
+    if pattern and not any(named):
         raise SettingsError(f"data.groups={pattern} matches no file name, such as {chips[0].path.name}. Correct it.")
     if pattern:
-        alone = [chip.path for chip, name in zip(chips, names, strict=True) if not name]
+        alone = [chip.path for chip, name in zip(chips, named, strict=True) if not name]
         problems += [Problem(path, None, "In no group: data.groups does not match its name.") for path in alone]
-    return [replace(chip, group=name) if name else chip for chip, name in zip(chips, names, strict=True)]
+    copied = [group_of_name(chip.path.name, ROBOFLOW_COPY) for chip in chips]
+    groups = join_groups(list(zip(named, [chip.group for chip in chips], copied, strict=True)))
+    return [replace(chip, group=group) for chip, group in zip(chips, groups, strict=True)]
 
 
 def _one_spacing(spacings: list[float], root: Path, problems: list[Problem]) -> float | None:

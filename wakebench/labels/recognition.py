@@ -71,6 +71,8 @@ class _Reader:
                 self._text(path)
             case ".gpkg":
                 self.maps[path] = None
+            case ".zip" if path == self.inventory.root:
+                self._unread(path, "a zip must be unpacked first")
             case ".xml" | ".shp" | ".kml" if not path.name.endswith(".aux.xml"):
                 self._unread(path, "its format is not supported")
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import shapely
+import shapely.affinity
 from numpy.typing import ArrayLike
 
 from wakebench.geometry.polygons import Mask, Points, box_ring, mask_ring, ring_shape, single_ring, strip_ring
@@ -63,6 +64,11 @@ def sized_box(*left_top_width_height: float) -> Wake:
     return box([corner, corner + size])
 
 
+def turned(wake: Wake, turn_deg: float) -> Wake:
+    """Clockwise about the middle of its bounds."""
+    return polygon(shapely.get_coordinates(shapely.affinity.rotate(wake.shape, turn_deg)))
+
+
 def line(coordinates: ArrayLike, width_px: float) -> Wake:
     """A strip along a line. A line that returns to its start was drawn as an outline."""
     points = as_points(coordinates)
@@ -77,8 +83,7 @@ def line(coordinates: ArrayLike, width_px: float) -> Wake:
 def ellipse(centre: ArrayLike, radii: ArrayLike, turn_rad: float = 0.0) -> Wake:
     angles = np.linspace(0, 2 * np.pi, ELLIPSE_CORNERS, endpoint=False)
     upright = np.column_stack([np.cos(angles), np.sin(angles)]) * as_points(radii)
-    cos, sin = np.cos(turn_rad), np.sin(turn_rad)
-    return polygon(upright @ [[cos, sin], [-sin, cos]] + as_points(centre))
+    return turned(polygon(upright + as_points(centre)), np.degrees(turn_rad))
 
 
 def masked(mask: Mask, corner: ArrayLike = (0, 0)) -> Wake:

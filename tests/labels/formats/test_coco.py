@@ -54,6 +54,18 @@ def test_run_lengths_give_the_same_pixels(tmp_path, compressed):
     assert (ring_mask(read(tmp_path).chips[0].wakes[0].polygon, HEIGHT, WIDTH) == MASK).all()
 
 
+@pytest.mark.parametrize(("rotation", "corners"), [(0, [[10, 35], [60, 35]]), (36.8699, [[18, 21], [58, 51]])])
+def test_a_box_that_cvat_turned_is_an_outline(tmp_path, rotation, corners):
+    saved = {"bbox": [10, 35, 50, 10], "segmentation": [], "attributes": {"occluded": False, "rotation": rotation}}
+    [[wake]] = (chip.wakes for chip in read(coco_folder(tmp_path, {"1.png": [("wake", saved)]})).chips)
+    assert (wake.polygon[:2].round(3).tolist(), wake.is_box) == (corners, not rotation)
+
+
+def test_an_axis_without_length_is_no_axis(tmp_path):
+    saved = {"segmentation": [np.ravel(WAKE).tolist()], "axis": [[1, 1], [1, 1]]}
+    assert read(coco_folder(tmp_path, {"1.png": [("wake", saved)]})).chips[0].wakes[0].axis is None
+
+
 def test_pieces_and_specks_make_one_wake(tmp_path):
     rings = [box_ring(0, 0, 10, 10).ravel().tolist(), box_ring(20, 0, 30, 10).ravel().tolist(), [50, 50, 51, 51]]
     (wake,) = read(coco_folder(tmp_path, {"a.png": [("wake", {"segmentation": rings})]})).chips[0].wakes

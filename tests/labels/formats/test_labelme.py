@@ -52,3 +52,9 @@ def test_only_an_image_without_any_label_file_counts_as_unlabelled(tmp_path):
     labelled = read(tmp_path, unlabelled="wake_free")
     assert set(outlines(labelled)) == {"wake.png", "empty.png", "unseen.png"}
     assert "broken.json: Not read: it is not valid JSON" in notes(labelled)
+
+
+def test_a_difficult_shape_is_doubtful(tmp_path):
+    save_image(tmp_path / "a.png")
+    save(tmp_path / "a.json", labelme("a.png", labelme_shape(WAKE, difficult=True)))
+    assert read(tmp_path).chips[0].wakes[0].ignore

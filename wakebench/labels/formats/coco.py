@@ -77,7 +77,7 @@ def _wake(annotation: dict, by_via: bool) -> Wake:
     # VIA saves a rectangle as a polygon of its corners.
     is_box = wake.is_box or (by_via and len(wake.polygon) == 4 and wake.shape.equals(wake.shape.envelope))
     known: dict = {key: shapes.as_points(annotation[key])[0] for key in ("apex", "ship") if annotation.get(key)}
-    if annotation.get("axis") and len(axis := shapes.as_points(annotation["axis"])) > 1:
+    if annotation.get("axis") and np.ptp(axis := shapes.as_points(annotation["axis"]), axis=0).any():
         known["axis"] = axis
     if annotation.get("speed_kn") is not None and np.isfinite(speed := float(annotation["speed_kn"])):
         known["speed_kn"] = speed
@@ -93,7 +93,10 @@ def _outline(annotation: dict) -> Wake:
     if rings := [segmentation] if is_flat else [ring for ring in segmentation if ring]:
         return shapes.polygons(rings)
     if len(annotation.get("bbox") or ()) == 4:
-        return shapes.sized_box(*annotation["bbox"])
+        # CVAT saves a turned box upright, with its angle beside it.
+        attributes, box = annotation.get("attributes"), shapes.sized_box(*annotation["bbox"])
+        turn_deg = float(attributes.get("rotation") or 0) if isinstance(attributes, dict) else 0
+        return shapes.turned(box, turn_deg) if turn_deg % 180 else box
     raise ShapeError("it has neither an outline nor a box (VIA's COCO loses polylines; use its project file)")
 
 

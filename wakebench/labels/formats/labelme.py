@@ -4,6 +4,7 @@ import base64
 import io
 import json
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -45,7 +46,8 @@ def read(path: Path, content: dict, options: LabelOptions) -> list[Sheet]:
 
 
 def _object(pieces: list[dict], strip_width_px: float) -> Wake:
-    return shapes.joined([_outline(shape, strip_width_px) for shape in pieces])
+    wake = shapes.joined([_outline(shape, strip_width_px) for shape in pieces])
+    return replace(wake, ignore=any(shape.get("difficult") is True for shape in pieces))
 
 
 def _outline(shape: dict, strip_width_px: float) -> Wake:

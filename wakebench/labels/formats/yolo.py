@@ -32,7 +32,9 @@ def read(path: Path, rows: dict[str, list[str]], names: dict[str, str]) -> Sheet
 def class_names(folder: Path) -> dict[str, str]:
     """The name of each class number, from the nearest data.yaml or list of names at or above a folder."""
     for above in [folder, *folder.parents][:LEVELS_UP]:
-        for path in sorted(above.glob("[!.]*.y*ml"), key=lambda path: (path.stem != "data", path)):
+        for path in sorted(
+            filter(Path.is_file, above.glob("[!.]*.y*ml")), key=lambda path: (path.stem != "data", path)
+        ):
             text = path.read_text("utf-8-sig", errors="replace")
             if "names" in text and (names := _names_in_yaml(path, text)):
                 return names

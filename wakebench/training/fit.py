@@ -1,6 +1,7 @@
 """Training one job to its best `model.safetensors`."""
 
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ from wakebench.training.progress import IterationBar
 from wakebench.training.ranks import from_first_rank, leave_ranks, strategy_options
 from wakebench.training.samples import TrainingCrops, WholeChips
 from wakebench.training.selection import Point, Selection
-from wakebench.training.stream.alarms import find_false_alarms, raise_threshold
+from wakebench.training.stream.alarms import find_lessons, raise_threshold
 from wakebench.training.stream.backgrounds import Backgrounds, split_backgrounds
 from wakebench.training.stream.crops import StreamCrops
 from wakebench.training.tracking import Log
@@ -35,7 +36,8 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> di
     crops = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed)
     if backgrounds := job.data.get("backgrounds"):
         seas, held_out = split_backgrounds(Path(backgrounds))
-        alarms = from_first_rank(lambda: find_false_alarms(detector, seas, job)) if job.start.kind == "file" else []
+        is_trained = job.start.kind == "file"
+        seas, alarms = from_first_rank(partial(find_lessons, detector, seas, job)) if is_trained else (seas, [])
         crops = StreamCrops(crops, Backgrounds(seas), alarms, job.schedule.background_share)
     validation = WholeChips(splits[job.schedule.select_on], job.preprocessing, job.data_summary.pixel_spacing_m)
     loss_crops = TrainingCrops(validation.chips, on_chips, job.augmentation, crop_px, seed=0)

@@ -6,10 +6,12 @@ from tests.training.jobs import fit_in, plan
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
 from wakebench.detectors.card import read_card
 from wakebench.errors import WakebenchError
-from wakebench.geometry.polygons import ring_mask
+from wakebench.geometry.polygons import box_ring, ring_mask
+from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Preprocessing
 from wakebench.simulation.chips import simulate_chip
 from wakebench.training.samples import TrainingCrops
+from wakebench.training.stream import alarms
 from wakebench.training.stream.backgrounds import Backgrounds, split_backgrounds
 from wakebench.training.stream.crops import StreamCrops
 from wakebench.workflows.planning import path_override, plan_jobs
@@ -105,3 +107,12 @@ def test_auto_starts_from_the_bundled_weights_except_on_the_simulator(tmp_path):
     [own] = plan_jobs([[*overrides, path_override("data.root", tmp_path / "own")]], tmp_path)
     [simulated] = plan_jobs([[*overrides, "data=tiny"]], tmp_path)
     assert (own.start.path, simulated.start.kind) == (str(BUNDLED_CHECKPOINT.resolve()), "none")
+
+
+def test_the_backgrounds_that_score_highest_are_taken_for_wakes_and_left_out(monkeypatch):
+    scores = {3: 0.6, 7: 0.99, 9: 0.1, 150: 0.9}
+    found = [[Wake(box_ring(0, 0, n, 2), scores[n])] if n in scores else [] for n in range(200)]
+    monkeypatch.setattr(alarms, "_detect", lambda *_: found)
+    paths, false_alarms = alarms.find_lessons(None, list(range(200)), None)
+    assert set(range(200)) - set(paths) == {7}
+    assert [(paths[index], x) for index, (x, _) in false_alarms] == [(3, 1.5), (150, 75)]

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from experiments.speed.bundled import bundled_scene, many_chips, one_image, scaling
 from experiments.speed.measuring import REPOSITORY, Measurement, write_table
 from experiments.speed.scene import whole_scene
 from experiments.speed.tiles import gpu_tiles, paper_tiles, same_tiles
@@ -18,6 +19,10 @@ ROWS: dict[str, Callable[[argparse.Namespace, Path], list[Measurement]]] = {
     "training": training_steps,
     "schedules": schedules,
     "gpu-tiles": gpu_tiles,
+    "bundled-scene": bundled_scene,
+    "image": one_image,
+    "chips": many_chips,
+    "scaling": scaling,
 }
 """Each takes the options and an empty scratch folder."""
 
@@ -28,6 +33,7 @@ def main() -> None:
     parser.add_argument("--checkpoint", type=Path, help="a trained Cascade Mask R-CNN R50")
     parser.add_argument("--scene", type=Path, help="a full-size product")
     parser.add_argument("--part", type=Path, help="a small scene with its truth, on which slow peers are timed")
+    parser.add_argument("--chips", type=Path, help="a folder of small images; default simulated ones of 512 px")
     parser.add_argument("--mmdetection", default=os.environ.get("WAKEBENCH_MMCV_PYTHON"), help="that peer's Python")
     parser.add_argument("--detectron2", default=os.environ.get("WAKEBENCH_DETECTRON2_PYTHON"), help="likewise")
     parser.add_argument("--device", choices=("cpu", "cuda"), default="cpu", help="for gpu-tiles, training, schedules")

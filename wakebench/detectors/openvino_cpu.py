@@ -1,15 +1,16 @@
 """OpenVINO, which runs networks on the CPU. Import it from here, where its usage reports are turned off."""
 
-import os
 import sys
 from functools import cache
+
+from wakebench.scenes.threads import usable_cores
 
 # OpenVINO reports its own import through this package, and takes a silent stand-in if that cannot be imported.
 sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
 
 import openvino  # noqa: E402
 
-__all__ = ["compile_model", "core", "has_native_bf16", "openvino", "usable_cores"]
+__all__ = ["compile_model", "core", "has_native_bf16", "openvino"]
 
 PRECISIONS = {"32": "f32", "bf16": "bf16"}
 
@@ -21,13 +22,6 @@ def core() -> openvino.Core:
 
 def has_native_bf16() -> bool:
     return bool(core().get_property("CPU", "INFERENCE_PRECISION_HINT") == openvino.Type.bf16)
-
-
-def usable_cores() -> int:
-    """Those that this process may run on, or fewer if OMP_NUM_THREADS says so, as it does for torch."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    wanted = os.environ.get("OMP_NUM_THREADS", "")
-    return min(int(wanted) or cores, cores) if wanted.isdecimal() else cores
 
 
 def compile_model(model: openvino.Model, precision: str, callers: int = 1) -> openvino.CompiledModel:

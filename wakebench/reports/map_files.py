@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import fields
 from datetime import datetime
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import shapely
@@ -17,7 +17,8 @@ from wakebench.reports.spreadsheets import as_text
 from wakebench.scenes.findings import SceneSummary
 from wakebench.scenes.sightings import AisVessel, Sighting
 
-FORMATS = ("gpkg", "csv")
+Format: TypeAlias = Literal["gpkg", "csv"]
+
 DEGREE_GRID = 1e-7
 CSV_TYPES = {str: "String", int: "Integer", float: "Real", bool: "Integer(Boolean)", datetime: "DateTime"}
 CSV_COORDINATES = {"lon": "CoordX", "lat": "CoordY"}

@@ -66,6 +66,7 @@ class Search:
         self.grid = plan_tiles(self.region, scene.pixel_spacing_m, plan.preprocessing, plan.tiling)
         self._overview_shape = picture_shape(self.region, scene.pixel_spacing_m)
         self._is_large = self.region.width * self.region.height > REREAD_PIXELS
+        self._whole: Patch | None = None  # A chip is its own overview.
         self.journal = Journal(folder, product, self._identity())
 
     @property
@@ -123,7 +124,7 @@ class Search:
             parts = ((self.grid.tiles[at], part) for at, _, part in self.journal.results() if part is not None)
             patch = mosaic(parts, self.region, shape)
         else:
-            patch = self.scene.read(self.region, shape)
+            patch = self._whole or self.scene.read(self.region, shape)
         land = self.land.read(self.region, shape)
         searched = patch.valid & ~land
         if self.area is not None:
@@ -138,6 +139,8 @@ class Search:
         small = None
         if wanted and (sea := ~self.land.read(tile.window, shape)).any():
             patch = self.scene.read(tile.window, shape)
+            if (tile.window, shape) == (self.region, self._overview_shape):
+                self._whole = patch
             small = thumbnail(patch, tile, self.region, self._overview_shape) if self._is_large else None
             patch = Patch(patch.amplitude, patch.valid & sea)
             if not self.is_too_small and patch.valid.any():

@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 from itertools import pairwise
 from math import ceil, inf
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
+from annotated_types import Interval
 
 from wakebench.errors import SettingsError
 from wakebench.geometry.polygons import Points
+from wakebench.scenes.checks import check_fields
 from wakebench.scenes.radiometry import Preprocessing
 from wakebench.scenes.scene import Window
 
@@ -26,22 +28,16 @@ MAX_GAP_M = 1500  # Beyond this, the next piece may well be the next ship of a l
 class Tiling:
     """The recipe for a scene. Sizes are in the scene's pixels; None takes a size from the checkpoint."""
 
-    tile_px: int | None = None
-    overlap_px: int | None = None
+    tile_px: Annotated[float | None, Interval(ge=MIN_TILE_PX, lt=1e7)] = None
+    overlap_px: Annotated[float | None, Interval(ge=0, lt=1e7)] = None
     preprocessing: Literal["checkpoint", "paper"] = "checkpoint"
     """`paper` stretches the whole scene once, and resizes each tile to the size of a training chip."""
     merge: Literal["stitch", "nms"] = "stitch"
-    max_gap_px: float | None = None
+    max_gap_px: Annotated[float | None, Interval(ge=0, lt=1e7)] = None
     """The longest faint stretch that stitching bridges."""
 
     def __post_init__(self) -> None:
-        for name, choices in (("preprocessing", ("checkpoint", "paper")), ("merge", ("stitch", "nms"))):
-            if getattr(self, name) not in choices:
-                raise SettingsError(f"scene.{name}={getattr(self, name)} is unknown. Choose {' or '.join(choices)}.")
-        for name, least in (("tile_px", MIN_TILE_PX), ("overlap_px", 0), ("max_gap_px", 0)):
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, int | float) and least <= value < 1e7):
-                raise SettingsError(f"scene.{name}={value} cannot be used. Give {least} pixels or more, or null.")
+        check_fields(self, "scene.")
         if self.tile_px is None and self.preprocessing == "paper":
             raise SettingsError("scene.preprocessing=paper needs a tile size. Set scene.tile_px, or use scene=paper.")
         if self.tile_px is not None and (self.overlap_px or 0) >= self.tile_px:
@@ -71,8 +67,8 @@ def plan_tiles(region: Window, spacing_m: tuple[float, float] | None, model: Pre
         scale_x = scale_y = model.window_px / tiling.tile_px
     else:
         scale_x, scale_y = (min(model.scale_for(metres), _most_scale(model)) for metres in spacing_m or (None, None))
-    columns = _spans(region.left, region.width, model.window_px / scale_x, tiling)
-    rows = _spans(region.top, region.height, model.window_px / scale_y, tiling)
+    columns = _spans(region.left, region.width, model.window_px, scale_x, tiling)
+    rows = _spans(region.top, region.height, model.window_px, scale_y, tiling)
     shape = max(round(rows[0].size * scale_y), 1), max(round(columns[0].size * scale_x), 1)
     if max(shape) > MAX_TILE_SIDE:
         raise SettingsError(f"Tiles would be {max(shape)} px for the model, over {MAX_TILE_SIDE}. Lower scene.tile_px.")
@@ -124,13 +120,16 @@ class _Span(NamedTuple):
     core_size: int
 
 
-def _spans(origin: int, length: int, chip: float, tiling: Tiling) -> list[_Span]:
-    """Tiles of one size along one side; `chip` is the side of a training chip in the scene's pixels."""
+def _spans(origin: int, length: int, chip_px: int, scale: float, tiling: Tiling) -> list[_Span]:
+    """Tiles of one size along one side; `chip_px` is the side of a training chip for the model."""
+    chip = chip_px / scale
     overlap = int(OVERLAP_CHIPS * chip if tiling.overlap_px is None else tiling.overlap_px)
     if tiling.tile_px is None:
         # The size gives a little, so that no strip is searched twice just to fill the last tile.
         count = max(round((length - overlap) / ((TILE_CHIPS - OVERLAP_CHIPS) * chip)), 1)
-        size = min(ceil((length + (count - 1) * overlap) / count), length)
+        # Averaging is several times faster where each model pixel takes a whole number of the scene's.
+        step = max(round(1 / scale), 1)
+        size = min(step * ceil((length + (count - 1) * overlap) / (count * step)), length)
     else:
         size = min(int(tiling.tile_px), length)
         overlap = overlap if tiling.overlap_px is not None else min(overlap, size // 2)

@@ -3,11 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated, Literal
+
+from annotated_types import Interval
 
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
 from wakebench.errors import SettingsError
-from wakebench.reports.map_files import FORMATS
+from wakebench.reports.map_files import Format
 from wakebench.scenes.area import Area, check_area
+from wakebench.scenes.checks import check_fields
 from wakebench.scenes.land import MAX_BUFFER_M
 from wakebench.scenes.scene import ReadOptions, Unit
 from wakebench.scenes.search import SearchPlan
@@ -20,43 +24,32 @@ MAX_DEVICES = 64
 
 @dataclass(frozen=True)
 class PredictOptions:
-    threshold: float | None = None
+    threshold: Annotated[float | None, Interval(ge=0, le=1)] = None
     """The lowest score to list. None takes the checkpoint's own."""
-    formats: Sequence[str] = ()
-    """Any of `gpkg` and `csv`."""
+    formats: Annotated[Sequence[Format], "written beside wakes.json"] = ()
     aoi: Area | None = None
     """West, south, east and north in degrees, or a vector file."""
     land: Path | bool = True
-    land_buffer_m: float = SearchPlan.land_buffer_m
+    land_buffer_m: Annotated[float, Interval(ge=0, le=MAX_BUFFER_M)] = SearchPlan.land_buffer_m
     scene: Tiling = field(default_factory=Tiling)
     polarisation: str | None = None
     unit: Unit = "auto"
     pixel_spacing_m: float | None = None
     device: str = "auto"
-    devices: int = 1
+    devices: Annotated[int, Interval(ge=1, le=MAX_DEVICES)] = 1
     precision: str = "auto"
-    batch_size: int = 8
+    batch_size: Annotated[int, Interval(ge=1, le=4096)] = 8
     ais: Path | None = None
     """An AIS file, a folder of them or a pattern."""
-    ais_dates: str | None = None
-    """`day_first` or `month_first`, where AIS dates such as 01/02/2024 leave it open."""
+    ais_dates: Literal["day_first", "month_first", None] = None
+    """The order, where AIS dates such as 01/02/2024 leave it open."""
     launcher: Launcher | None = None
     """Searches the inputs in jobs on a cluster; see docs/cluster.md."""
 
     def __post_init__(self) -> None:
-        for name, most in (("threshold", 1), ("land_buffer_m", MAX_BUFFER_M)):
-            value = getattr(self, name)
-            if (name, value) != ("threshold", None) and not (isinstance(value, int | float) and 0 <= value <= most):
-                raise SettingsError(f"{name}={value} cannot be used. Give a number from 0 to {most}.")
-        if self.ais_dates not in (None, "day_first", "month_first"):
-            raise SettingsError(f"ais_dates={self.ais_dates} is unknown. Choose day_first or month_first.")
+        check_fields(self)
         if self.aoi is not None:
             check_area(self.aoi)
-        if not isinstance(self.formats, list | tuple) or any(name not in FORMATS for name in self.formats):
-            raise SettingsError(f"formats={self.formats} is unknown. Choose among formats=[{','.join(FORMATS)}].")
-        for name, most in (("devices", MAX_DEVICES), ("batch_size", 4096)):
-            if not isinstance(count := getattr(self, name), int) or not 1 <= count <= most:
-                raise SettingsError(f"{name}={count} cannot be used. Give a whole number from 1 to {most}.")
 
     @property
     def reading(self) -> ReadOptions:

@@ -6,11 +6,9 @@ from pathlib import Path
 from wakebench.detectors.card import read_card
 from wakebench.detectors.devices import choose_device, choose_precision
 from wakebench.detectors.onednn.support import can_accelerate
+from wakebench.scenes.threads import worker_count
 from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect, Pace
 from wakebench.workflows.predict_options import PredictOptions
-
-MAX_CPU_WORKERS = 4
-"""More would wait for Python's lock, so further cores go to the networks."""
 
 
 def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextManager[Detect]:
@@ -28,7 +26,7 @@ def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextMa
         from wakebench.detectors.wakeline.runtime import load_wakeline
 
         is_half = choose_precision(options.precision, "cpu") == "bf16"
-        return nullcontext(load_wakeline(checkpoint, is_half, pace(checkpoint, options).workers))
+        return nullcontext(load_wakeline(checkpoint, is_half, worker_count()))
 
     from wakebench.detectors.checkpoint import load_detector
     from wakebench.training.predict_loop import predict_loop
@@ -40,12 +38,14 @@ def pace(checkpoint: Path, options: PredictOptions) -> Pace:
     """Half of wakeline's work is outside its networks, so on a CPU each core takes a small batch of its own."""
     if not _is_wakeline_on_cpu(read_card(checkpoint).detector.get("type"), options):
         # A GPU has two callers, so that the next batch is stacked and pinned while it works.
-        return Pace(options.batch_size, options.devices * (2 if choose_device(options.device) == "cuda" else 1))
-    from wakebench.detectors.openvino_cpu import usable_cores
-
-    return Pace(options.batch_size, min(usable_cores(), MAX_CPU_WORKERS), CPU_BATCH_PIXELS)
+        return Pace(options.batch_size, options.devices * (2 if _is_on_gpu(options) else 1))
+    return Pace(options.batch_size, worker_count(), CPU_BATCH_PIXELS)
 
 
 def _is_wakeline_on_cpu(kind: object, options: PredictOptions) -> bool:
+    return kind == "Wakeline" and not _is_on_gpu(options)
+
+
+def _is_on_gpu(options: PredictOptions) -> bool:
     # A machine with no GPU may finish, from the journals, what was searched with device=cuda elsewhere.
-    return kind == "Wakeline" and options.device != "cuda" and choose_device(options.device) == "cpu"
+    return options.device == "cuda" or choose_device(options.device) == "cuda"

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from wakebench.scenes.swath import ControlPoints, Drift, SwathLocator
 
 STRIP_PIXELS = 4_000_000
+CHIP_VALUES = 1_000_000
 SPARE_ROWS = 2600
 """Border noise is measured this far ahead of a window."""
 SENTINEL1_INCIDENCE_DEG = {" IW GRD ": (30.5, 38.9, 46.0), " EW GRD ": (19.4, 34.9, 46.7)}
@@ -61,8 +62,19 @@ class RasterScene(Scene):
 
     def read_bands(self, bands: int | list[int], window: Window) -> NDArray[Any]:
         """The stored values of one band, or a stack of several."""
+        area = rasterio.windows.Window(*window)
+        if self._held is not None:
+            return self._held[np.subtract(bands, 1), *area.toslices()].copy()
         with gdal_errors(self.path):
-            return self.dataset.read(bands, window=rasterio.windows.Window(*window))
+            return self.dataset.read(bands, window=area)
+
+    @cached_property
+    def _held(self) -> NDArray[Any] | None:
+        """All the bands of a chip, which is sampled several times and decodes faster than GDAL is called."""
+        if self.width * self.height * self.dataset.count > CHIP_VALUES:
+            return None
+        with gdal_errors(self.path):
+            return self.dataset.read()
 
     def locate_from_dataset(self) -> None:
         """Use the raster's own transform or control points, if it has any."""

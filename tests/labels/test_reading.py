@@ -152,6 +152,15 @@ def test_no_kind_of_group_replaces_another(tmp_path):
     assert len(set(tied)) == 1 and tied[0] and alone is None
 
 
+@pytest.mark.parametrize(("labels", "images"), [("{}", "{}"), ("labels/{}", "images/{}"), ("{}/labels", "{}/pictures")])
+def test_folders_that_number_their_chips_afresh_keep_their_own_labels(tmp_path, labels, images):
+    for folder, ring in (("genoa", WAKE), ("naples", OTHER)):
+        save_image(tmp_path / images.format(folder) / "1.png")
+        save(tmp_path / labels.format(folder) / "1.txt", yolo_line(0, ring))
+    found = {chip.path.parent: chip.wakes[0].polygon.round().tolist() for chip in read(tmp_path).chips}
+    assert found == {tmp_path / images.format("genoa"): WAKE, tmp_path / images.format("naples"): OTHER}
+
+
 def test_a_zip_is_to_be_unpacked(tmp_path):
     with pytest.raises(InputError, match="unpacked first"):
         read(save(tmp_path / "set.zip", "PK"))

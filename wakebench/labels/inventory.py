@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -48,6 +48,14 @@ class Inventory:
             images[image.stat().st_size].append(image)
         return dict(images)
 
+    @cached_property
+    def _by_place(self) -> dict[tuple[str, ...], list[Path]]:
+        images = defaultdict(list)
+        for stem, namesakes in self.by_stem.items():
+            for image in namesakes if len(namesakes) > 1 else ():
+                images[_place(self.folders(image), stem)].append(image)
+        return dict(images)
+
     def folders(self, path: Path) -> tuple[str, ...]:
         """The folders between the top of the set and a file; none for a file outside it."""
         top = self.base.parts
@@ -61,8 +69,11 @@ class Inventory:
                 return [_without_dots(folder / written)]
         own_folders = [*self.folders(source), *written.parent.parts]
         split = split_of_label_file(source, name) or split_of_folders(own_folders)
-        fits = {}
-        for image in self.by_stem.get(stem_key(name), ()):
+        namesakes, fits = self.by_stem.get(stem_key(name), []), {}
+        # A thousand folders may each have a 1.png. The one that mirrors the label's folder spares ranking them all.
+        if size_bytes is None and split == split_of_folders(own_folders):
+            namesakes = self._by_place.get(_place(own_folders, stem_key(name)), namesakes)
+        for image in namesakes:
             folders = self.folders(image)
             # Chips are often numbered afresh in each split, so train/1.png is no stand-in for val/1.png.
             if split is None or split_of_folders(folders) in (split, None):
@@ -75,6 +86,10 @@ class Inventory:
                 )
         best = max(fits.values(), default=None)
         return [image for image, fit in fits.items() if fit == best]
+
+
+def _place(folders: Sequence[str], stem: str) -> tuple[str, ...]:
+    return *(folder for folder in folders if folder.casefold() not in (*LABEL_FOLDERS, "images")), stem
 
 
 def _without_dots(path: Path) -> Path:

@@ -1,11 +1,12 @@
 """Laying a sheet's regions on its image."""
 
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import shapely
 from PIL import Image
 
 from wakebench.errors import InputError
@@ -16,6 +17,7 @@ from wakebench.labels.sheets import UNNAMED, Sheet
 MIN_AREA_PX = 1.0
 ASPECT_TOLERANCE = 0.01
 NOTABLE_CUT = 0.5
+ROUNDING_PX = 2
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ def fullest(versions: list[Placed], image: Path, problems: list[Problem]) -> Pla
     """Where several files label one image, the version that holds all the others."""
     best, *others = sorted(versions, key=lambda one: (-len(one.wakes), sum(wake.is_box for wake in one.wakes)))
     for other in others:
-        if not all(any(_alike(wake, kept) for kept in best.wakes) for wake in other.wakes):
+        if not _holds(best.wakes, other.wakes):
             raise InputError(
                 f"{best.sheet.source} and {other.sheet.source} give {image.name} different wakes. "
                 "Give the path of the label file to use, or move the outdated labels away."
@@ -84,11 +86,19 @@ def fullest(versions: list[Placed], image: Path, problems: list[Problem]) -> Pla
     return best
 
 
+def _holds(kept: Sequence[Wake], wakes: Sequence[Wake]) -> bool:
+    """Whether each wake is among the kept ones, allowing for rounding and for an export as boxes."""
+    corners = shapely.STRtree([shapely.Point(wake.xyxy[:2]) for wake in kept])
+    return all(
+        any(_alike(wake, kept[at]) for at in corners.query(shapely.Point(wake.xyxy[:2]), "dwithin", 2 * ROUNDING_PX))
+        for wake in wakes
+    )
+
+
 def _alike(one: Wake, other: Wake) -> bool:
-    """The same wake, allowing for rounding and for an export as boxes."""
-    if not np.allclose(one.xyxy, other.xyxy, atol=2):
+    if np.abs(one.xyxy - other.xyxy).max() > ROUNDING_PX:
         return False
-    return one.is_box or other.is_box or one.shape.hausdorff_distance(other.shape) <= 2
+    return one.is_box or other.is_box or one.shape.hausdorff_distance(other.shape) <= ROUNDING_PX
 
 
 def _stretch(sheet: Sheet, size: tuple[int, int], problems: list[Problem]) -> np.ndarray | None:

@@ -47,7 +47,8 @@ def read_label_files(inventory: Inventory, options: LabelOptions) -> Findings:
     elif reader.maps:
         from wakebench.labels.formats import geo
 
-        found.sheets = [geo.read(path, content, inventory.base, options) for path, content in reader.maps.items()]
+        listed = cache(geo.products_by_name)
+        found.sheets = [geo.read(path, saved, inventory.base, options, listed) for path, saved in reader.maps.items()]
     if not found.sheets:
         unread = "".join(f" {problem.file.name}: {problem.message}" for problem in found.problems[:3])
         raise InputError(f"{inventory.root} holds no labels.{unread} Give a folder or file with {FORMATS} labels.")
@@ -111,7 +112,8 @@ class _Reader:
         rows = rows_of(text)
         first = next((words for words in rows.values() if yolo.recognises(words) or dota.recognises(words)), None)
         if first and yolo.recognises(first):
-            self.found.sheets.append(yolo.read(path, rows, self._class_names(path.parent)))
+            nearest_first = map(self._class_names, path.parents[: yolo.LEVELS_UP])
+            self.found.sheets.append(yolo.read(path, rows, next(filter(None, nearest_first), {})))
         elif first:
             self.found.sheets.append(dota.read(path, rows))
         elif self._has_image(path) and not rows:

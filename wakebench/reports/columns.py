@@ -27,7 +27,7 @@ class Column:
 
 
 def _over_runs(
-    read: Callable[[RunRecord], float | None], pool: Callable[[list[float]], float] = statistics.mean, least: int = 1
+    read: Callable[[RunRecord], float | None], pool: Callable[[list[float]], float] = statistics.fmean, least: int = 1
 ) -> Callable[[Entry], float | None]:
     def value(entry: Entry) -> float | None:
         known = [number for number in map(read, entry.runs) if number is not None]
@@ -41,7 +41,7 @@ def _spread(key: str) -> Column:
 
 
 def _score(key: str, title: str) -> Column:
-    mean, spread = _over_runs(lambda run: run.test.get(key), statistics.fmean), _spread(key).value
+    mean, spread = _over_runs(lambda run: run.test.get(key)), _spread(key).value
 
     def shown(entry: Entry) -> str | None:
         return "±".join(f"{value:.1f}" for value in (mean(entry), spread(entry)) if value is not None)

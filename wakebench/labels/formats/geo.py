@@ -1,7 +1,8 @@
 """GeoJSON and GeoPackage, drawn over a georeferenced scene."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +24,9 @@ from wakebench.scenes.scene import Locator
 
 LONLAT = "OGC:CRS84"
 SQLITE_MARK = b"SQLite format 3\0"
+WORD_START, WORD_END = "(?<![a-z0-9])", "(?![a-z0-9])"
+
+Products = dict[str, list[Path]]
 
 
 class Feature(NamedTuple):
@@ -33,7 +37,20 @@ class Feature(NamedTuple):
     layer: str
 
 
-def read(path: Path, content: dict | None, folder: Path, options: LabelOptions) -> Sheet:
+def products_by_name(folder: Path) -> Products:
+    products = defaultdict(list)
+    for product in find_products([folder]):
+        products[product_stem(product).casefold()].append(product)
+    return dict(products)
+
+
+def read(
+    path: Path,
+    content: dict | None,
+    folder: Path,
+    options: LabelOptions,
+    products_in: Callable[[Path], Products] = products_by_name,
+) -> Sheet:
     """`content` is that of a GeoJSON file, or None for a GeoPackage. The scene is sought in `folder`."""
     format = "GeoPackage" if content is None else "GeoJSON"
     with reading(path, format, ProjError):
@@ -41,7 +58,7 @@ def read(path: Path, content: dict | None, folder: Path, options: LabelOptions) 
         for crs in {feature.crs for feature in features}:
             _to_lonlat(crs)
         labels = classes_from_attributes([feature.attributes for feature in features], options.classes)
-    with open_scene(scene_path := _scene_of(path, folder)) as scene:
+    with open_scene(scene_path := _scene_of(path, map(products_in, (path.parent, folder)))) as scene:
         if scene.locator is None:
             raise InputError(f"{scene_path} has no georeferencing to place {path.name} on. Give the original product.")
         sheet = Sheet(path, format, str(scene_path), is_scene=True, simulated=scene.acquisition.simulated)
@@ -53,20 +70,20 @@ def read(path: Path, content: dict | None, folder: Path, options: LabelOptions) 
 
 def _class_of_layer(layer: str, scene_path: Path) -> str:
     """Where no attribute gives the class, people keep ships and wakes in layers or files of their own."""
-    rest = _name_of(scene_path).sub("", layer.casefold())
+    rest = re.sub(WORD_START + re.escape(product_stem(scene_path).casefold()) + WORD_END, "", layer.casefold())
     return re.sub(r"labels?|annotations?|truth", "", rest).strip("_-. ")
 
 
-def _name_of(product: Path) -> re.Pattern[str]:
-    return re.compile(f"(?<![a-z0-9]){re.escape(product_stem(product).casefold())}(?![a-z0-9])")
-
-
-def _scene_of(path: Path, folder: Path) -> Path:
+def _scene_of(path: Path, listings: Iterable[Products]) -> Path:
     """The product that the label file is named after, or else the only one there is."""
-    for products in (find_products([at]) for at in (path.parent, folder)):
-        named = [product for product in products if _name_of(product).search(path.stem.casefold())]
-        longest = max((len(product_stem(product)) for product in named), default=0)
-        fitting = [product for product in named if len(product_stem(product)) == longest] or products
+    stem = path.stem.casefold()
+    starts, ends = ([edge.start() for edge in re.finditer(side, stem)] for side in (WORD_START, WORD_END))
+    phrases = sorted({stem[start:end] for start in starts for end in ends})
+    for products in listings:
+        named = [phrase for phrase in phrases if phrase in products]
+        longest = max(map(len, named), default=0)
+        names = [name for name in named if len(name) == longest] or list(products)
+        fitting = [product for name in names for product in products[name]]
         fitting = [product for product in fitting if product.suffix.lower() not in (".png", ".jpg")] or fitting
         if len(fitting) == 1:
             return fitting[0]

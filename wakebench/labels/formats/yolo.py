@@ -30,17 +30,14 @@ def read(path: Path, rows: dict[str, list[str]], names: dict[str, str]) -> Sheet
 
 
 def class_names(folder: Path) -> dict[str, str]:
-    """The name of each class number, from the nearest data.yaml or list of names at or above a folder."""
-    for above in [folder, *folder.parents][:LEVELS_UP]:
-        for path in sorted(
-            filter(Path.is_file, above.glob("[!.]*.y*ml")), key=lambda path: (path.stem != "data", path)
-        ):
-            text = path.read_text("utf-8-sig", errors="replace")
-            if "names" in text and (names := _names_in_yaml(path, text)):
-                return names
-        for path in filter(Path.is_file, (above / name for name in NAME_LISTS)):
-            lines = path.read_text("utf-8-sig", errors="replace").strip().splitlines()
-            return {str(number): name for number, name in enumerate(lines)}
+    """The name of each class number, from the folder's data.yaml or list of names."""
+    for path in sorted(filter(Path.is_file, folder.glob("[!.]*.y*ml")), key=lambda path: (path.stem != "data", path)):
+        text = path.read_text("utf-8-sig", errors="replace")
+        if "names" in text and (names := _names_in_yaml(path, text)):
+            return names
+    for path in filter(Path.is_file, (folder / name for name in NAME_LISTS)):
+        lines = path.read_text("utf-8-sig", errors="replace").strip().splitlines()
+        return {str(number): name for number, name in enumerate(lines)}
     return {}
 
 

@@ -31,7 +31,7 @@ class Schedule(Section):
     iterations: PositiveInt
     batch_size: PositiveInt
     accumulate: PositiveInt
-    optimizer: Literal["adamw", "sgd"]
+    optimizer: Literal["adamw", "muon", "sgd"]
     learning_rate: PositiveFloat
     backbone_rate_factor: NonNegativeFloat
     weight_decay: NonNegativeFloat

@@ -15,6 +15,7 @@ from wakebench.geometry.wake import Wake
 from wakebench.training.data_module import whole_chip_loader
 from wakebench.training.devices import trainer_options
 from wakebench.training.job import Schedule
+from wakebench.training.muon import Muon
 from wakebench.training.ranks import gathered
 from wakebench.training.samples import Batch, TrainingCrops, WholeChips
 
@@ -121,9 +122,11 @@ class WakeModule(ScoringModule):
         # A fused optimiser would unscale float16 gradients only after they were clipped.
         fused = self.trainer.precision != "16-mixed"
         optimizer = (
-            torch.optim.AdamW(parameters, betas=ADAM_BETAS, fused=fused)
-            if schedule.optimizer == "adamw"
-            else torch.optim.SGD(parameters, momentum=SGD_MOMENTUM, fused=fused)
+            torch.optim.SGD(parameters, momentum=SGD_MOMENTUM, fused=fused)
+            if schedule.optimizer == "sgd"
+            else (Muon if schedule.optimizer == "muon" else torch.optim.AdamW)(
+                parameters, betas=ADAM_BETAS, fused=fused
+            )
         )
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: rate_factor(schedule, step))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}

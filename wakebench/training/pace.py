@@ -36,7 +36,7 @@ def measure_pace(job: Job, splits: dict[Split, list[Chip]]) -> Pace:
     scored = next(chips.batches())
     optimizer = (
         torch.optim.AdamW(detector.parameters(), lr=0, fused=True)
-        if schedule.optimizer == "adamw"
+        if schedule.optimizer != "sgd"
         else torch.optim.SGD(detector.parameters(), lr=0, momentum=0.9, fused=True)
     )
     half = torch.float16 if job.precision == "16" else torch.bfloat16

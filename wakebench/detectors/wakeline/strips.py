@@ -18,6 +18,7 @@ SAMPLES_PER_ROW = 3
 MARGIN_PX = 24
 LONGEST_TRAINED_PX = 180
 APEX_ROWS = 20
+TRACKS_AT_ONCE = 16  # Their samples stay in the processor's cache.
 SHIP_EXCESS = (0.65, 1.2)
 
 STATIONS = (np.arange(6) + 0.5) / 6
@@ -58,30 +59,46 @@ def cut_strips(level: Level, chances: Image, tracks: Sequence[Track]) -> tuple[I
     The layers are the contrast, its bright points, the chance of a centre line (-1 outside the image) and the plain
     image; then the plain image and that chance again, over the track's wider surroundings.
     """
-    peaks, heat = cv2.dilate(level.contrast, np.ones((3, 3), np.uint8)), total_chance(chances)
-    near, wide = _grid(tracks, _sample_shares, _ACROSS), _grid(tracks, _wide_shares, _WIDE_ACROSS)
-    by_row = (len(tracks), ROWS, SAMPLES_PER_ROW, COLUMNS)
-    middles = near.reshape(2, *by_row)[:, :, :, 1]
-    layers = (
-        _sample(level.contrast, near).reshape(by_row).sum(axis=2) / 2,
-        _sample(peaks, near, method=cv2.INTER_NEAREST).reshape(by_row).max(axis=2) / 2,
-        2 * _sample(heat, middles / STRIDE, outside=-0.5),
-        _compressed(_sample(level.plain, near).reshape(by_row).sum(axis=2) / (SAMPLES_PER_ROW * level.spread)),
-        _compressed(_sample(level.wide, wide / WIDE_PX) / level.spread),
-        2 * _sample(heat, wide / STRIDE, outside=-0.5),
+    peaks, heat = cv2.dilate(level.contrast, np.ones((3, 3), np.uint8)), 2 * total_chance(chances)
+    near_lines, wide_lines = _lines(tracks, _sample_shares), _lines(tracks, _wide_shares)
+    strips = np.empty((len(tracks), ROWS, COLUMNS, LAYERS), np.float32)
+    for first in range(0, len(tracks), TRACKS_AT_ONCE):
+        some = np.s_[first : first + TRACKS_AT_ONCE]
+        # Each of a row's samples has a plane of its own, which makes them quick to add up.
+        by_sample = near_lines[:, some].reshape(2, -1, SAMPLES_PER_ROW, 3).swapaxes(1, 2)
+        near, wide = _grid(by_sample, _ACROSS, 1), wide_lines[:, some]
+        layers = (
+            _sample(level.contrast, near).sum(axis=0) / 2,
+            _sample(peaks, near, method=cv2.INTER_NEAREST).max(axis=0) / 2,
+            _sample(heat, _grid(by_sample[:, 1], _ACROSS, STRIDE), outside=-1),
+            _compressed(_sample(level.plain, near).sum(axis=0) / (SAMPLES_PER_ROW * level.spread)),
+            _compressed(_sample(level.wide, _grid(wide, _WIDE_ACROSS, WIDE_PX)) / level.spread),
+            _sample(heat, _grid(wide, _WIDE_ACROSS, STRIDE), outside=-1),
+        )
+        np.stack([layer.ravel() for layer in layers], axis=-1, out=strips[some].reshape(-1, LAYERS))
+    return strips, np.array([_traits(track) for track in tracks], np.float32)
+
+
+def _lines(tracks: Sequence[Track], shares: Callable[[Track], Values]) -> Image:
+    """The place on the track, the normal, and 1: shaped (x and y, tracks, along, 3)."""
+    places = np.array([track.at(shares(track)) for track in tracks])
+    lines = np.ones((2, *places.shape[:2], 3), np.float32)
+    lines[..., 0], lines[..., 1] = (
+        places.transpose(2, 0, 1),
+        np.transpose([track.normal for track in tracks])[..., None],
     )
-    return np.stack(layers, axis=-1), np.array([_traits(track) for track in tracks], np.float32)
+    return lines
 
 
-def _grid(tracks: Sequence[Track], shares: Callable[[Track], Values], across: Image) -> Image:
-    """The x and y of each sample, shaped (2, tracks, along, across)."""
-    lines = np.array([track.at(shares(track)) for track in tracks], np.float32).transpose(2, 0, 1)
-    normals = np.array([track.normal for track in tracks], np.float32).T
-    return np.add(lines[..., None], normals[..., None, None] * across, order="C")
+def _grid(lines: Image, across: Image, pixel_size: int) -> Image:
+    """The x and y of each sample as OpenCV counts them, in an image whose pixels have this size."""
+    ones = np.ones_like(across)
+    steps = np.stack([ones / pixel_size, across / pixel_size, -ones / 2])
+    return np.ascontiguousarray(lines) @ steps
 
 
 def _sample(image: Image, grid: Image, method: int = cv2.INTER_LINEAR, outside: float = 0.0) -> Image:
-    x, y = (grid - np.float32(0.5)).reshape(2, grid.shape[1], -1)
+    x, y = grid.reshape(2, -1, ROWS * COLUMNS)
     return cv2.remap(image, x, y, method, borderValue=outside).reshape(grid.shape[1:])
 
 

@@ -37,7 +37,7 @@ def draw_ship(layer: Image, rng: Generator, ship: Ship, azimuth_deg: float) -> N
     along, across = Frame(place, azimuth_deg).to_local(x, y)
     if peak > 20 and rng.random() < 0.45:
         for first, second in ((along, across), (across, along)):
-            lobe = peak * log_uniform(rng, 0.02, 0.3) / (1 + np.abs(first) / log_uniform(rng, 1.5, 12)) ** 1.3
+            lobe = peak * log_uniform(rng, 0.02, 0.3) / (1 + np.abs(first) / log_uniform(rng, 1.5, 20)) ** 1.3
             echo += lobe * bell(second / rng.uniform(1, 0.6 + beam))
     if rng.random() < 0.35:
         reach = log_uniform(rng, 4, 30)

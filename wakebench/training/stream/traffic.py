@@ -18,10 +18,11 @@ WAKE_COUNT_CHANCES = (0.22, 0.34, 0.25, 0.13, 0.06)
 SIMULATOR_SHARE = 0.2
 SHIP_SHARE = 0.85
 # A matched filter's signal-to-noise ratio for a wake 40 px long. A ship makes a fainter and shorter wake believable.
-SIGNAL_WITH_SHIP, SIGNAL_ALONE = (6.0, 40.0), (12.0, 42.0)
+SIGNAL_WITH_BRIGHT_SHIP, SIGNAL_WITH_SHIP, SIGNAL_ALONE = (4.2, 36.0), (6.0, 40.0), (11.0, 42.0)
+BRIGHT_PEAK = 25.0
 SHORTEST_ALONE_PX = 32
 # A ship that leaves a wake is seldom dim, and a dim point is seldom such a ship.
-PEAK_UNDER_WAY, PEAK_IDLE = (9.0, 150.0), (5.0, 120.0)
+PEAK_UNDER_WAY, PEAK_IDLE = (9.0, 150.0), (4.0, 120.0)
 
 
 class Traffic(NamedTuple):
@@ -32,13 +33,13 @@ class Traffic(NamedTuple):
 def sample_traffic(rng: Generator, size: int) -> Traffic:
     traffic = Traffic(np.zeros((size, size), np.float32), [])
     # Azimuth runs along an axis of a product, and a little off north on a map.
-    azimuth_deg = 90 * int(rng.integers(2)) + (rng.uniform(-14, 14) if rng.random() < 0.3 else 0)
+    azimuth_deg = 90 * int(rng.integers(2)) + (rng.uniform(-14, 14) if rng.random() < 0.45 else 0)
     frame = None
     for _ in range(rng.choice(len(WAKE_COUNT_CHANCES), p=WAKE_COUNT_CHANCES)):
         frame, length = _sample_course(rng, size, frame)
         _add_vessel(traffic, rng, frame, length, azimuth_deg)
     for _ in range(rng.poisson(0.6 if traffic.wakes else 1.2)):
-        place, heading_deg = rng.uniform(0, size, 2), rng.uniform(0, 360)
+        place, heading_deg = rng.uniform(-0.05, 1.05, 2) * size, rng.uniform(0, 360)
         idle = Ship(place, heading_deg, log_uniform(rng, 1.5, 24), log_uniform(rng, *PEAK_IDLE))
         draw_ship(traffic.layer, rng, idle, azimuth_deg)
     if rng.random() < 0.3:
@@ -83,14 +84,15 @@ def _add_vessel(traffic: Traffic, rng: Generator, frame: Frame, length: float, a
     ship = frame.to_ground(np.array(-hull * rng.uniform(0, 0.7)), np.array(0.0))
     ship += np.multiply(unit_vector(azimuth_deg), shift)
     has_ship = rng.random() < SHIP_SHARE or length < SHORTEST_ALONE_PX
+    echo = Ship(ship, frame.direction_deg, hull, log_uniform(rng, *PEAK_UNDER_WAY))
     if has_ship:
-        echo = Ship(ship, frame.direction_deg, hull, log_uniform(rng, *PEAK_UNDER_WAY))
         draw_ship(traffic.layer, rng, echo, azimuth_deg)
         if abs(shift) > 3 and rng.random() < 0.25:
             draw_spray(traffic.layer, rng, echo, np.array(frame.origin_m))
     shows_ship = has_ship and ((ship > 0) & (ship < size)).all()
 
-    signal = log_uniform(rng, *(SIGNAL_WITH_SHIP if shows_ship else SIGNAL_ALONE)) * (seen_px / 40) ** 0.25
+    with_ship = SIGNAL_WITH_BRIGHT_SHIP if echo.peak > BRIGHT_PEAK else SIGNAL_WITH_SHIP
+    signal = log_uniform(rng, *(with_ship if shows_ship else SIGNAL_ALONE)) * (seen_px / 40) ** 0.25
     # The wash at the apex would otherwise take all the signal, and leave the labelled tail invisible.
     ceiling = np.quantile(np.abs(core[np.abs(core) > 0.02]), 0.97) if np.abs(core).max() > 0.02 else 1.0
     gain = signal / max(float(np.linalg.norm(core.clip(-ceiling, ceiling))), 0.5)

@@ -40,8 +40,3 @@ def test_the_paper_steps_by_500_and_resizes_a_tile_to_a_training_chip():
 def test_senseless_tilings_are_refused(settings):
     with pytest.raises(SettingsError, match=r"scene\."):
         plan_tiles(Window(0, 0, 26_000, 17_000), None, MODEL, Tiling(*settings))
-
-
-def test_a_model_pixel_takes_a_whole_number_of_the_scenes():
-    [tile, *_] = plan_tiles(Window(0, 0, 26_102, 16_705), (10, 10), Preprocessing(1, 20.0, 512), Tiling()).tiles
-    assert (tile.window.height, tile.window.width) == (2 * tile.shape[0], 2 * tile.shape[1])

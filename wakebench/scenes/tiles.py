@@ -67,8 +67,8 @@ def plan_tiles(region: Window, spacing_m: tuple[float, float] | None, model: Pre
         scale_x = scale_y = model.window_px / tiling.tile_px
     else:
         scale_x, scale_y = (min(model.scale_for(metres), _most_scale(model)) for metres in spacing_m or (None, None))
-    columns = _spans(region.left, region.width, model.window_px, scale_x, tiling)
-    rows = _spans(region.top, region.height, model.window_px, scale_y, tiling)
+    columns = _spans(region.left, region.width, model.window_px / scale_x, tiling)
+    rows = _spans(region.top, region.height, model.window_px / scale_y, tiling)
     shape = max(round(rows[0].size * scale_y), 1), max(round(columns[0].size * scale_x), 1)
     if max(shape) > MAX_TILE_SIDE:
         raise SettingsError(f"Tiles would be {max(shape)} px for the model, over {MAX_TILE_SIDE}. Lower scene.tile_px.")
@@ -120,16 +120,13 @@ class _Span(NamedTuple):
     core_size: int
 
 
-def _spans(origin: int, length: int, chip_px: int, scale: float, tiling: Tiling) -> list[_Span]:
-    """Tiles of one size along one side; `chip_px` is the side of a training chip for the model."""
-    chip = chip_px / scale
+def _spans(origin: int, length: int, chip: float, tiling: Tiling) -> list[_Span]:
+    """Tiles of one size along one side; `chip` is the side of a training chip in the scene's pixels."""
     overlap = int(OVERLAP_CHIPS * chip if tiling.overlap_px is None else tiling.overlap_px)
     if tiling.tile_px is None:
         # The size gives a little, so that no strip is searched twice just to fill the last tile.
         count = max(round((length - overlap) / ((TILE_CHIPS - OVERLAP_CHIPS) * chip)), 1)
-        # Averaging is several times faster where each model pixel takes a whole number of the scene's.
-        step = max(round(1 / scale), 1)
-        size = min(step * ceil((length + (count - 1) * overlap) / (count * step)), length)
+        size = min(ceil((length + (count - 1) * overlap) / count), length)
     else:
         size = min(int(tiling.tile_px), length)
         overlap = overlap if tiling.overlap_px is not None else min(overlap, size // 2)

@@ -1,4 +1,5 @@
 import logging
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import rasterio
 from tests.scenes.builders import read_whole, sea, write_dimap, write_raster, write_safe, write_terrasar, write_zip
 from wakebench.errors import InputError, SettingsError
 from wakebench.scenes.products import ReadOptions, find_products, open_scene, product_stem, read_image
+from wakebench.scenes.scene import Window
 
 
 def test_folders_are_searched_but_not_products(tmp_path):
@@ -94,3 +96,11 @@ def test_an_image_past_the_limit_is_refused(tmp_path):
 def test_bad_options(option):
     with pytest.raises(SettingsError, match=next(iter(option))):
         open_scene(Path("a.tif"), ReadOptions(**option))
+
+
+def test_threads_may_read_one_scene_at_once(tmp_path):
+    pixels = np.tile(sea((300, 300)), (4, 4))
+    windows = [Window(left, top, 150, 200) for top in range(0, 1000, 70) for left in range(0, 1000, 170)]
+    with open_scene(write_raster(tmp_path / "a.tif", pixels)) as scene, ThreadPoolExecutor(4) as pool:
+        for (left, top, width, height), patch in zip(windows, pool.map(scene.read, windows), strict=True):
+            np.testing.assert_array_equal(patch.amplitude, pixels[top : top + height, left : left + width])

@@ -14,6 +14,7 @@ from wakebench.scenes.findings import Findings
 from wakebench.scenes.overview import picture_shape
 from wakebench.scenes.radiometry import Patch, Preprocessing, to_model_input
 from wakebench.scenes.scene import Scene, Window
+from wakebench.scenes.threads import overlapped
 from wakebench.scenes.tiles import window_around, window_matrix
 
 CROP_SIDE_PX = 240
@@ -69,11 +70,14 @@ def overview_picture(findings: Findings) -> Picture:
 
 def crop_pictures(scene: Scene, wakes: Sequence[Wake]) -> list[Picture]:
     """A crop around each wake. They are read from the top down, as a zip wants."""
-    windows = [_crop_window(scene, wake) for wake in wakes]
-    pictures = {}
-    for window in sorted(set(windows), key=lambda window: window.top):
+
+    def crop(window: Window) -> Picture:
         patch = scene.read(window, picture_shape(window, scene.pixel_spacing_m, CROP_SIDE_PX))
-        pictures[window] = _picture(Image.fromarray(to_model_input(patch, STRETCH).astype(np.uint8)), window)
+        return _picture(Image.fromarray(to_model_input(patch, STRETCH).astype(np.uint8)), window)
+
+    windows = [_crop_window(scene, wake) for wake in wakes]
+    in_order = sorted(set(windows), key=lambda window: window.top)
+    pictures = dict(zip(in_order, overlapped(crop, in_order), strict=True))
     return [pictures[window] for window in windows]
 
 

@@ -73,7 +73,10 @@ class Scene(ABC):
 
     @abstractmethod
     def read(self, window: Window, shape: tuple[int, int] | None = None) -> Patch:
-        """Amplitude in a window inside the scene, averaged to `shape` (rows, columns) in bounded memory."""
+        """Amplitude in a window inside the scene, averaged to `shape` (rows, columns) in bounded memory.
+
+        Several threads may read at once.
+        """
 
     def sigma0(self, xy: Points, amplitude: ArrayLike) -> Values | None:
         """Linear backscatter, thermal noise included, of amplitudes read at (N, 2) positions. None if uncalibrated."""

@@ -24,9 +24,11 @@ def worker_count() -> int:
     return min(usable_cores(), MAX_WORKERS)
 
 
-def overlapped(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+def overlapped(
+    work: Callable[[Item], Result], items: Iterable[Item], most_workers: int = MAX_WORKERS
+) -> Iterator[Result]:
     """Like `map`, with the work in other threads. The items are made in the caller's, and only a few ahead."""
-    workers = worker_count()
+    workers = min(worker_count(), most_workers)
     running: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for item in items:

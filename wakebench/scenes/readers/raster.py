@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -38,6 +39,7 @@ class RasterScene(Scene):
     def __init__(self, path: Path, dataset: DatasetReader) -> None:
         self.path, self.dataset = path, dataset
         self.height, self.width = dataset.shape
+        self._turn = Lock()  # GDAL serves one thread at a time.
 
     @abstractmethod
     def read_strip(self, window: Window) -> Patch:
@@ -65,7 +67,7 @@ class RasterScene(Scene):
         area = rasterio.windows.Window(*window)
         if self._held is not None:
             return self._held[np.subtract(bands, 1), *area.toslices()].copy()
-        with gdal_errors(self.path):
+        with self._turn, gdal_errors(self.path):
             return self.dataset.read(bands, window=area)
 
     @cached_property
@@ -73,7 +75,7 @@ class RasterScene(Scene):
         """All the bands of a chip, which is sampled several times and decodes faster than GDAL is called."""
         if self.width * self.height * self.dataset.count > CHIP_VALUES:
             return None
-        with gdal_errors(self.path):
+        with self._turn, gdal_errors(self.path):
             return self.dataset.read()
 
     def locate_from_dataset(self) -> None:

@@ -1,8 +1,9 @@
-"""Copies of zipped images on disk. A scene is read three times, and inflating it takes longer than searching it."""
+"""Copies of zipped images on disk, since a scene is read three times: for its tiles, its ships and its crops."""
 
 import copy
 import shutil
 import zipfile
+from collections import deque
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,9 +11,10 @@ from tempfile import TemporaryDirectory
 from isal import isal_zlib
 
 from wakebench.files import cache_folder
+from wakebench.scenes.threads import overlapped
 
 MAX_BYTES = 16 * 2**30
-CHUNK_BYTES = 2**18
+CHUNK_BYTES = 2**19
 
 
 class Unpacker:
@@ -34,7 +36,7 @@ class Unpacker:
                 folder = Path(self._folders[-1].name).absolute()
                 for member in members:
                     with (folder / Path(member.filename).name).open("wb") as file:
-                        file.writelines(_verified(zipped, member))
+                        deque(overlapped(file.write, _verified(zipped, member), most_workers=1), maxlen=0)
             except OSError:
                 return None
         return folder

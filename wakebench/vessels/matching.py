@@ -87,7 +87,8 @@ def _near_routes(
         if len(near):
             lags_m, misfits = _compare(lines.geometries[near], fix, route)
             for place in np.flatnonzero(misfits < MAX_MISFIT):
-                yield *owners[near[place]], vessel, float(lags_m[place]), float(misfits[place])
+                wake, number = owners[near[place]]
+                yield wake, number, vessel, float(lags_m[place]), float(misfits[place])
 
 
 def _compare(lines: np.ndarray, fix: Fix, route: shapely.LineString) -> tuple[Values, Values]:

@@ -58,7 +58,7 @@ class Fix:
         points = np.vstack([self.position + LEAD_M * heading, self.position, past])
         last_leg = points[-1] - points[max(len(points) - 4, 0)]
         beyond = points[-1] + TRAIL_M * last_leg / max(np.linalg.norm(last_leg), 1)
-        return shapely.linestrings(np.vstack([points, beyond]))
+        return shapely.LineString(np.vstack([points, beyond]))
 
 
 @dataclass(frozen=True, eq=False)

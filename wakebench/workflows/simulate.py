@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Annotated, Literal, TypeVar
 
 import cv2
 import numpy as np
+from annotated_types import Interval
 from rich.console import Console
 from rich.progress import track
 
@@ -17,20 +18,33 @@ from wakebench.errors import InputError, SettingsError
 from wakebench.geometry.wake import Wake
 from wakebench.labels.chips import Chip, LabelledSet
 from wakebench.labels.coco_writer import write_coco
+from wakebench.scenes.checks import check_fields
 from wakebench.scenes.radiometry import Patch, Preprocessing, to_model_input
 from wakebench.scenes.wake_file import WakeFile, write_wake_file
 from wakebench.simulation.chips import PIXEL_SPACING_M, simulate_chip
 
-MAX_CHIPS = 200_000
-CHIP_SIZES_PX = (64, 2048)
-SCENE_SIDES_PX = (256, 100_000)
-MAX_WAKES = 5000
 MAX_LATITUDE_DEG = 80
-MAX_SEED = 2**63 - 1
 MAX_THREADS = 8
 _OWN_FOLDER_MARK = ".simulated"
 
+Orbit = Literal["descending", "ascending"]
 _Step = TypeVar("_Step")
+
+
+@dataclass(frozen=True)
+class _Limits:
+    """The range of each setting. The defaults only stand in for those that a job does not have."""
+
+    seed: Annotated[int, Interval(ge=0, lt=2**63)]
+    ships: Annotated[bool, "true or false"]
+    count: Annotated[int, Interval(ge=1, le=200_000)] = 1
+    size_px: Annotated[int, Interval(ge=64, le=2048)] = 64
+    width: Annotated[int, Interval(ge=256, le=100_000)] = 256
+    height: Annotated[int, Interval(ge=256, le=100_000)] = 256
+    orbit: Orbit = "descending"
+    wakes: Annotated[int | None, Interval(ge=0, le=5000)] = None
+    dark: Annotated[float, Interval(ge=0, le=1)] = 0
+    longitude: Annotated[float | None, Interval(ge=-180, le=180)] = None
 
 
 @dataclass(frozen=True)
@@ -45,9 +59,7 @@ class SimulatedScene:
 
 def simulate_chips(out: Path, count: int, seed: int, size_px: int = 512, ships: bool = True) -> Path:
     """Write 8-bit chips under `out/images`, then their labels. Returns the path of `coco.json`."""
-    _check_shared(seed, ships)
-    _check_whole("count", count, 1, MAX_CHIPS)
-    _check_whole("size_px", size_px, *CHIP_SIZES_PX)
+    check_fields(_Limits(seed, ships, count, size_px))
     images, labels = out / "images", out / "coco.json"
     _clear_earlier_chips(images, labels)
     pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), MAX_THREADS))
@@ -67,7 +79,7 @@ def simulate_scene(
     width: int = 6000,
     height: int = 4000,
     centre: Sequence[float] = (12.25, 37.93),
-    orbit: str = "descending",
+    orbit: Orbit = "descending",
     wakes: int | None = None,
     ships: bool = True,
     template: Path | None = None,
@@ -86,11 +98,8 @@ def simulate_scene(
     from wakebench.simulation.swath import Swath
     from wakebench.simulation.template import copy_template
 
-    _check_shared(seed, ships)
-    _check_place(centre, orbit)
-    _check_whole("wakes", 0 if wakes is None else wakes, 0, MAX_WAKES)
-    _check_number("dark", dark, 0, 1)
-    _check_number("longitude", 0 if longitude is None else longitude, -180, 180)
+    check_fields(_Limits(seed, ships, orbit=orbit, wakes=wakes, dark=dark, longitude=longitude))
+    _check_centre(centre)
     stem = product_stem(template) if template else "scene"
     image, truth = out / f"{stem}.{'zip' if template else 'tif'}", out / f"{stem}.truth.json"
     if image.exists() and not _is_simulated(image):
@@ -101,8 +110,8 @@ def simulate_scene(
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".partial-", dir=out) as scratch:
         safe = copy_template(template, Path(scratch, f"{stem}.SAFE"), longitude) if template else None
-        _check_whole("width", safe.header.width if safe else width, *SCENE_SIDES_PX)
-        _check_whole("height", safe.header.height if safe else height, *SCENE_SIDES_PX)
+        width, height = (safe.header.width, safe.header.height) if safe else (width, height)
+        check_fields(_Limits(seed, ships, width=width, height=height))
         header = safe.header if safe else made_up_pass(width, height, PIXEL_SPACING_M, (centre[0], centre[1]), orbit)
         blank, finished = safe.image if safe else Path(scratch, "blank.tif"), Path(scratch, "image.tif")
         # Land is placed through the reader's own geolocation, so a blank image is opened first.
@@ -161,28 +170,10 @@ def _with_progress(steps: Iterable[_Step], title: str, total: int) -> Iterable[_
     return track(steps, title, total, console=console, transient=True, disable=not console.is_terminal)
 
 
-def _check_shared(seed: object, ships: object) -> None:
-    _check_whole("seed", seed, 0, MAX_SEED)
-    if not isinstance(ships, bool):
-        raise SettingsError(f"ships={ships} cannot be simulated. Give true or false.")
-
-
-def _check_place(centre: object, orbit: object) -> None:
-    if orbit not in ("descending", "ascending"):
-        raise SettingsError(f"orbit={orbit} cannot be simulated. Give descending or ascending.")
+def _check_centre(centre: object) -> None:
     match centre:
         case [int() | float() as lon, int() | float() as lat] if abs(lon) <= 180 and abs(lat) <= MAX_LATITUDE_DEG:
             return
     raise SettingsError(
-        f"centre={centre} cannot be simulated. Give [longitude,latitude], up to {MAX_LATITUDE_DEG} degrees N or S."
+        f"centre={centre} cannot be used. Give [longitude,latitude], up to {MAX_LATITUDE_DEG} degrees N or S."
     )
-
-
-def _check_number(name: str, value: object, low: int, high: int) -> None:
-    if not isinstance(value, int | float) or isinstance(value, bool) or not low <= value <= high:
-        raise SettingsError(f"{name}={value} cannot be simulated. Give a number from {low} to {high}.")
-
-
-def _check_whole(name: str, value: object, low: int, high: int) -> None:
-    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
-        raise SettingsError(f"{name}={value} cannot be simulated. Give a whole number from {low:,} to {high:,}.")

@@ -52,7 +52,8 @@ def test_a_mistake_gets_one_line(words, message, capsys):
 
 def test_doctor_runs_the_ops_and_models(capsys):
     assert main(["doctor", "device=cpu"]) == 0
-    assert "model=cascade" in capsys.readouterr().out
+    printed = capsys.readouterr().out
+    assert "model=cascade" in printed and "bundled detector" in printed
 
 
 @pytest.mark.parametrize("words", [["doctor"], ["data=tiny"]])

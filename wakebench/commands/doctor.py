@@ -7,8 +7,8 @@ PATH_KEYS = ("out",)
 HELP = """\
 usage: wakebench doctor [device=auto]
 
-Import each library, run the ops and the four MMDetection models on the device (auto, cpu or cuda),
-and say how to mend what is broken. It downloads and writes nothing."""
+Import each library, run the bundled detector, the ops and the paper's four models on the device
+(auto, cpu or cuda), and say how to mend what is broken. It downloads and writes nothing."""
 
 
 def run(arguments: Arguments) -> int:

@@ -10,7 +10,10 @@ from wakebench.errors import WakebenchError
 from wakebench.workflows.remedies import explain
 from wakebench.workflows.settings import compose_settings
 
-LIBRARIES = ("cv2", "rasterio", "pycocotools.mask", "torch", "torchvision", "lightning", "mmcv", "wandb")
+LIBRARIES = (
+    *("cv2", "rasterio", "pyproj", "pyogrio", "duckdb", "pycocotools.mask"),
+    *("torch", "torchvision", "lightning", "mmcv", "wandb"),
+)
 MODELS = ("faster", "mask", "cascade", "retinanet")
 
 
@@ -27,6 +30,7 @@ def doctor(device: str = "auto") -> list[Check]:
     if all(check.passed for check in checks):
         checks.append(_check("device", partial(_device, device)))
     if all(check.passed for check in checks):
+        checks.append(_check("bundled detector", partial(_bundled, _device(device))))
         checks.append(_check("ops", partial(_ops, _device(device))))
     if all(check.passed for check in checks):
         checks.extend(_check(f"model={model}", partial(_model, model, _device(device))) for model in MODELS)
@@ -49,6 +53,19 @@ def _device(device: str) -> str:
     from wakebench.detectors.devices import choose_device
 
     return choose_device(device)
+
+
+def _bundled(device: str) -> str:
+    """As `predict` runs it, which on a CPU is through OpenVINO."""
+    import numpy as np
+
+    from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
+    from wakebench.workflows.predict_options import PredictOptions
+    from wakebench.workflows.runtimes import open_runtime
+
+    with open_runtime(BUNDLED_CHECKPOINT, PredictOptions(device=device)) as detect:
+        detect(np.random.default_rng(0).uniform(0, 255, (1, 256, 256)).astype(np.float32))
+    return "searches a tile"
 
 
 def _ops(device: str) -> str:

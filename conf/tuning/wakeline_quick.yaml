@@ -1,8 +1,9 @@
 # @package _global_
-# Wakeline is light enough to see chips at a finer scale, and for many more steps.
+# Wakeline is light enough to see chips at a finer scale, and for more steps.
 schedule:
-  iterations: 2000
-  learning_rate: 0.003
+  iterations: 1000
+  optimizer: muon
+  learning_rate: 0.005
   warmup: 100
   validate_every: 500
   wake_px: 128

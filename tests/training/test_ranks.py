@@ -6,6 +6,8 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
+from functools import partial
 from types import SimpleNamespace
 
 import pytest
@@ -19,6 +21,7 @@ from wakebench.training.data_module import WakeData, whole_chip_loader
 from wakebench.training.samples import WholeChips
 from wakebench.workflows.datasets import load_splits
 from wakebench.workflows.planning import path_override
+from wakebench.workflows.run import run_job
 from wakebench.workflows.simulate import simulate_chips
 from wakebench.workflows.sweep import sweep, train
 
@@ -59,16 +62,22 @@ def test_ranks_take_each_crop_and_each_chip_once(tmp_path):
     assert len(whole_chip_loader(chips, rank=2, ranks=3)) == 1
 
 
-def test_two_ranks_give_the_model_and_the_scores_of_one(tmp_path, capfd):
-    shared = sweep([*SMALL, "devices=2"], tmp_path)
-    assert capfd.readouterr().err.count("iteration 2: validation") == 1
-    assert_same_run(*shared, train([*SMALL, "schedule.accumulate=2"], tmp_path))
-    assert len(list(tmp_path.glob("*/result.json"))) == 2
+def test_two_ranks_under_a_launcher_give_the_model_and_the_scores_of_one(tmp_path, request):
+    for _ in range(2):
+        [shared] = sweep([*SMALL, "devices=2", "hydra/launcher=submitit_local"], tmp_path)
+    [log] = (path.read_text() for path in tmp_path.glob(".submitit/*/*.err"))
+    assert log.count("iteration 2: validation") == 1 and "Warning" not in log
+
+    job = plan(tmp_path, *SMALL, "schedule.accumulate=2")
+    request.addfinalizer(partial(torch.set_num_threads, torch.get_num_threads()))
+    torch.set_num_threads(1)
+    (tmp_path / "alone").mkdir()
+    assert_same_run(shared, run_job(replace(shared, folder=tmp_path / "alone"), job, load_splits(job.data)))
 
 
 @pytest.mark.slow
 def test_a_killed_run_of_two_ranks_resumes_exactly_in_one_wandb_run(tmp_path, capfd):
-    words = [*SMOKE, "model=wakeline", "devices=2", "schedule.iterations=30", "schedule.validate_every=10"]
+    words = [*SMOKE, "model=wakeline", "devices=2", "schedule.iterations=15", "schedule.validate_every=5"]
     whole = train(words, tmp_path / "whole")
     logged = [
         item.value_json

@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from tests.training.jobs import SMOKE
@@ -9,6 +11,9 @@ from wakebench.workflows.dry_run import dry_run
 
 def test_a_dry_run_times_a_real_model_and_writes_nothing(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("wakebench.training.pace.MAX_REPEATS", 1)
+    # Outlines of untrained masks would swamp the timing.
+    monkeypatch.setattr("wakebench.detectors.mmdetection.detector.to_wakes", None)
+    monkeypatch.setattr("wakebench.workflows.planning.try_detector", lambda *_: SimpleNamespace(has_masks=False))
     assert main([*SMOKE, "model=retinanet", "dry_run=true", f"out={tmp_path / 'out'}"]) == 0
     printed = capsys.readouterr().out
     # ResNet-18 has 11 million parameters.

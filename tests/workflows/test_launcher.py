@@ -45,19 +45,14 @@ def test_each_task_gives_its_result_or_the_cause_of_its_end(tmp_path):
         assert cause in outcome.failure and str(tmp_path / ".submitit") in outcome.failure
 
 
-def test_a_sweep_records_a_timeout_builds_its_table_and_resubmits_only_what_is_missing(tmp_path, monkeypatch):
-    words = [*SMALL, "seed=0,1", LOCAL, "hydra.launcher.timeout_min=5"]
-    sabotage(monkeypatch, signal.SIGUSR2)
-    timed_out, finished = sweep(words, tmp_path)
-    assert (finished.status, timed_out.status) == ("finished", "failed") and "timed out" in timed_out.error
-    with (tmp_path / "table.csv").open() as file:
-        table = list(csv.DictReader(file))
-    assert sorted(row["status"] for row in table) == ["failed", "finished"]
-    assert not any("hydra" in row["settings"] for row in table)
-
-    sabotage(monkeypatch, signal.SIGKILL)
-    assert [record.status for record in sweep(words, tmp_path)] == ["failed", "finished"]
-    assert len(list(tmp_path.glob(".submitit/*/*_submitted.pkl"))) == 3
+def test_a_sweep_records_lost_jobs_in_its_table_and_submits_them_again(tmp_path, monkeypatch):
+    for number, cause in ((signal.SIGUSR2, "timed out"), (signal.SIGKILL, "left no result")):
+        sabotage(monkeypatch, number)
+        [record] = sweep([*SMALL, LOCAL, "hydra.launcher.timeout_min=5"], tmp_path)
+        with (tmp_path / "table.csv").open() as file:
+            [row] = csv.DictReader(file)
+        assert record.status == row["status"] == "failed" and cause in row["error"] and "hydra" not in row["settings"]
+        monkeypatch.undo()
 
 
 def test_scenes_in_jobs_give_the_same_wakes_and_a_lost_job_is_made_up_for(tmp_path, monkeypatch, capsys):

@@ -57,6 +57,7 @@ def test_what_shapes_the_result_shapes_the_folder_and_seed_leaves_the_splits_alo
         ("schedule.iterations=0", "schedule.iterations: Input should be greater than 0"),
         ("schedule.warmup=9", "outlasts iterations"),
         ("schedule.accumulate=3", "must divide batch_size"),
+        ("data=null", "cannot be composed"),
         ("devices=3", "must divide schedule.batch_size"),
         ("devices=0", "devices: Input should be greater"),
         ("parallel=0", "parallel=0 cannot be used"),

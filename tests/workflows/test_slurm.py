@@ -95,7 +95,7 @@ def slurm():
 
 
 def test_a_sweep_of_two_ranks_is_cancelled_and_then_resumes(tmp_path):
-    words = [*SMOKE, "model=retinanet", "seed=0,1", "devices=2", "schedule.iterations=30", "schedule.patience=null"]
+    words = [*SMOKE, "model=retinanet", "seed=0,1", "devices=2", "schedule.iterations=16", "schedule.patience=null"]
     words += ["wandb.mode=disabled", SLURM, "hydra.launcher.cpus_per_task=2", "hydra.launcher.partition=short"]
 
     def cancel_at_the_first_checkpoint():

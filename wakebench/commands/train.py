@@ -8,7 +8,7 @@ from wakebench.errors import SettingsError, TrainingError
 PATH_KEYS = ("out", "data.root", "data.backgrounds", "weights")
 HELP = """\
 usage: wakebench [-m] [SETTING=VALUE...]    train and test a detector; -m sweeps over a,b,c
-       wakebench COMMAND [--help]           predict, evaluate, data, report, simulate, doctor
+       wakebench COMMAND [--help]           predict, evaluate, data, report, simulate, export, doctor
 
   model=mask           faster, mask, cascade, retinanet, rtmdet, dino or wakeline
   backbone=r18         r18, r50 or r101; neck=fpn, or c4 or dc5 for faster and mask

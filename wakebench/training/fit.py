@@ -18,7 +18,7 @@ from wakebench.training.devices import trainer_options
 from wakebench.training.job import Job
 from wakebench.training.module import WakeModule
 from wakebench.training.progress import IterationBar
-from wakebench.training.ranks import from_first_rank, leave_ranks, strategy_options
+from wakebench.training.ranks import Seat, from_first_rank, join_ranks, leave_ranks, strategy_options
 from wakebench.training.samples import TrainingCrops, WholeChips
 from wakebench.training.selection import Point, Selection
 from wakebench.training.stream.alarms import find_lessons, raise_threshold
@@ -27,10 +27,13 @@ from wakebench.training.stream.crops import StreamCrops
 from wakebench.training.tracking import Log
 
 
-def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log) -> dict[str, Any]:
-    """Train, or go on training, and return what the run's record says about it. Every rank calls this."""
+def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log, seat: Seat | None = None) -> dict[str, Any]:
+    """Train, or go on training, and return what the run's record says about it. Each of several ranks has a seat."""
     torch.manual_seed(job.seed)
     detector, keys = start_detector(job.model, job.start)
+    if seat is not None:
+        # Built among ranks, RTMDet would swap its norms for SyncBN, which a CPU lacks.
+        join_ranks(seat, job.devices, job.device)
     crop_px = min(job.preprocessing.window_px, job.schedule.max_crop_px)
     on_chips = replace(job.preprocessing, scale=job.preprocessing.scale_for(job.data_summary.pixel_spacing_m))
     crops = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import count
+from statistics import median
 
 import torch
 
@@ -14,6 +15,7 @@ from wakebench.training.job import Job
 from wakebench.training.samples import Batch, TrainingCrops, WholeChips
 
 TIMING_SECONDS = 2.0
+LONG_SECONDS = 10.0
 MAX_REPEATS = 6
 
 
@@ -56,7 +58,10 @@ def measure_pace(job: Job, splits: dict[Split, list[Chip]]) -> Pace:
             detector.eval().detect(Batch.of([chips[number] for number in scored]).to(device).images)
 
     try:
-        step_seconds, batch_seconds = _fastest(step, job.device), _fastest(detect, job.device)
+        step_seconds = _typical_seconds(step, job.device)
+        # An untrained model's masks are noise, whose outlines take a hundred times longer to trace than the model runs.
+        detector.model.register_forward_hook(lambda *_: [])
+        batch_seconds = _typical_seconds(detect, job.device)
     except torch.OutOfMemoryError as error:
         raise TrainingError(
             f"{job.row.name} does not fit in the GPU's memory. Raise schedule.accumulate, which splits each batch."
@@ -69,13 +74,15 @@ def measure_pace(job: Job, splits: dict[Split, list[Chip]]) -> Pace:
     )
 
 
-def _fastest(work: Callable[[], None], device: str) -> float:
-    """The first call pays for warming up, so a GPU always makes a second."""
+def _typical_seconds(work: Callable[[], None], device: str) -> float:
+    """The first call pays for warming up. It counts only where a CPU takes so long that this hardly shows."""
     seconds: list[float] = []
-    while len(seconds) < 1 + (device == "cuda") or (sum(seconds) < TIMING_SECONDS and len(seconds) < MAX_REPEATS):
+    while len(seconds) < 2 or (sum(seconds[1:]) < TIMING_SECONDS and len(seconds) < MAX_REPEATS):
         started = time.perf_counter()
         work()
         if device == "cuda":
             torch.cuda.synchronize()
         seconds.append(time.perf_counter() - started)
-    return min(seconds)
+        if device == "cpu" and seconds[0] > LONG_SECONDS:
+            return seconds[0]
+    return median(seconds[1:])

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable
 from datetime import timedelta
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import torch
 from lightning.pytorch.strategies import DDPStrategy
@@ -15,8 +15,14 @@ PATIENCE = timedelta(days=1)
 Value = TypeVar("Value")
 
 
-def join_ranks(meeting: Path, rank: int, count: int, device: str) -> None:
-    """Meeting in a file needs no free port, so jobs on one machine cannot cross."""
+class Seat(NamedTuple):
+    rank: int
+    meeting: Path
+    """A file, since jobs on one machine could pick the same free port."""
+
+
+def join_ranks(seat: Seat, count: int, device: str) -> None:
+    rank, meeting = seat
     if device == "cuda":
         torch.cuda.set_device(rank)
     backend = "cpu:gloo,cuda:nccl" if device == "cuda" else "gloo"

@@ -1,8 +1,5 @@
-"""One job, from the `config.yaml` in its folder to its record. Run as a module, this is one rank of it."""
+"""One job, from the `config.yaml` in its folder to its record."""
 
-import os
-import sys
-import threading
 import time
 import traceback
 from contextlib import suppress
@@ -19,18 +16,18 @@ from wakebench.reports.predictions import write_predictions
 from wakebench.training.fit import fit
 from wakebench.training.job import Job
 from wakebench.training.module import timed_detections
-from wakebench.training.ranks import join_ranks
+from wakebench.training.ranks import Seat
 from wakebench.training.samples import WholeChips
 from wakebench.training.tracking import tracked
 from wakebench.workflows.datasets import SplitSet, load_splits
 from wakebench.workflows.job_process import FAILURE_FILE
 
 
-def run_job(record: RunRecord, job: Job, data: SplitSet) -> RunRecord:
+def run_job(record: RunRecord, job: Job, data: SplitSet, seat: Seat | None = None) -> RunRecord:
     """Train, then score the test split once, with the model as it was saved."""
     folder = record.folder
     with tracked(job, folder) as tracker:
-        training = fit(job, data.splits, folder, tracker.log)
+        training = fit(job, data.splits, folder, tracker.log, seat)
         card, detector = read_card(record.checkpoint), load_detector(record.checkpoint)
         chips = data.splits["test"]
         started = time.perf_counter()
@@ -54,25 +51,17 @@ def run_job(record: RunRecord, job: Job, data: SplitSet) -> RunRecord:
     return finished
 
 
-def _exit_with_parent() -> None:
-    """The sweep holds our standard input open. A job that outlived it would train beside its own rerun."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
-
-
-def main(folder: Path, meeting: Path, rank: int) -> int:
+def run_rank(folder: Path, meeting: Path, rank: int) -> int:
     """Only the first rank writes in `folder`. `meeting` is a scratch folder that the ranks and the sweep share."""
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
     try:
         job, record = Job.load(folder / CONFIG_FILE), read_record(folder)
         assert record is not None
         data = _unchanged_data(job)
-        if job.devices > 1:
-            join_ranks(meeting / "ranks", rank, job.devices, job.device)
+        seat = Seat(rank, meeting / "ranks") if job.devices > 1 else None
         if rank == 0:
-            run_job(record, job, data).save()
+            run_job(record, job, data, seat).save()
         else:
-            fit(job, data.splits, folder, lambda *_: None)
+            fit(job, data.splits, folder, lambda *_: None, seat)
     except Exception as error:
         cause = str(error) if isinstance(error, WakebenchError) else f"{type(error).__name__}: {error}"
         write_json(own := meeting / f"{rank}.json", [cause, traceback.format_exc()])
@@ -88,7 +77,3 @@ def _unchanged_data(job: Job) -> SplitSet:
     if data.summary != job.data_summary:
         raise InputError(f"{data.labelled.root} has changed since the sweep began. Run the command again.")
     return data
-
-
-if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), Path(sys.argv[2]), int(os.environ["LOCAL_RANK"])))

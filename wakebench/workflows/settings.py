@@ -71,6 +71,6 @@ def _hydra() -> Iterator[None]:
     try:
         with initialize_config_dir(str(CONF), job_name="wakebench", version_base="1.3"):
             yield
-    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+    except (HydraException, OmegaConfBaseException, ValueError, YAMLError) as error:
         cause = str(error).split("Config search path:")[0].strip() or str(error.__cause__)
         raise SettingsError(f"The settings cannot be composed: {cause}") from error

@@ -47,8 +47,7 @@ def _spectrum(around: Surroundings, end: End, side: int, step_m: float) -> np.nd
     along = np.arange(step_m, WEDGE_M, step_m)[:, None]
     aside = np.arange(-WEDGE_M * WEDGE_SLOPE, WEDGE_M * WEDGE_SLOPE, step_m)
     normal = end.direction[::-1] * (-1, 1)
-    points_m = end.line[0] + side * along[..., None] * end.direction + aside[:, None] * normal
-    values = around.logs_at(points_m)
+    values = around.logs_at(end.line[0] + side * along * end.direction, aside[:, None] * normal)
     inside = np.abs(aside) < along * WEDGE_SLOPE + step_m
     profile = ((values - values[inside].mean()) * inside).sum(axis=1) / np.sqrt(inside.sum(axis=1))
     return np.abs(np.fft.rfft(profile * np.hanning(len(profile)) ** 0.5, SPECTRUM_SIZE)) ** 2

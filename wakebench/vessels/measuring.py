@@ -1,18 +1,21 @@
 """What the pixels say of each wake's vessel, for either end at which it may be."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import shapely
 
 from wakebench.geometry.polygons import Points
 from wakebench.scenes.findings import Findings
+from wakebench.scenes.threads import overlapped
 from wakebench.vessels.azimuth_shift import Pairing, Speed, pair
 from wakebench.vessels.centring import centred
 from wakebench.vessels.echoes import find_echoes
 from wakebench.vessels.ends import End, ends_of
 from wakebench.vessels.kelvin_waves import kelvin_speed, resolves_waves
-from wakebench.vessels.surroundings import read_surroundings, window_at
+from wakebench.vessels.surroundings import Surroundings, read_surroundings, window_at
 
 UNSEEN_SHIP_SHARE = 0.2
 LEAST_ODDS = 1.0
@@ -50,28 +53,43 @@ class Reading:
         return sum(one.odds for one in apart) > self.ship.odds / 4
 
 
+class _Site(NamedTuple):
+    reading: Reading
+    around: Surroundings
+    shift_s: float | None
+
+
 def measure_wakes(findings: Findings, spacing_m: Points) -> list[list[Reading]]:
     """The readings of each wake, the likeliest first. The scene is read once, from the top down, as a zip wants."""
     scene = findings.scene
     readings = [[Reading(end, end.chance) for end in ends_of(wake, spacing_m)] for wake in findings.wakes]
     outlined = [ends for wake, ends in zip(findings.wakes, readings, strict=True) if not wake.is_box]
     windows = {reading: window_at(scene, reading.end, spacing_m) for ends in outlined for reading in ends}
-    for reading, window in sorted(windows.items(), key=lambda item: item[1].top):
-        end = reading.end
-        shift_s = scene.azimuth_shift_s(end.line[:1] / spacing_m)
-        if shift_s is None and scene.locator is None and not resolves_waves(spacing_m.max()):
-            continue
-        around = read_surroundings(scene, findings.land, window, spacing_m)
-        reading.end = end = centred(end, around)
-        ahead_m = end.line[0] + CLEAR_AHEAD_M * end.direction
+
+    def sites() -> Iterator[_Site]:
+        for reading, window in sorted(windows.items(), key=lambda item: item[1].top):
+            shift_s = scene.azimuth_shift_s(reading.end.line[:1] / spacing_m)
+            if shift_s is not None or scene.locator is not None or resolves_waves(spacing_m.max()):
+                around = read_surroundings(scene, findings.land, window, spacing_m)
+                yield _Site(reading, around, None if shift_s is None else float(shift_s[0]))
+
+    for reading, around, _ in overlapped(_measure, sites()):
+        ahead_m = reading.end.line[0] + CLEAR_AHEAD_M * reading.end.direction
         is_wanted = findings.area is None or shapely.contains_xy(findings.area, *ahead_m / spacing_m)
         reading.is_cut = not (is_wanted and around.is_sea(ahead_m))
-        reading.kelvin = kelvin_speed(end, around)
-        if shift_s is not None:
-            reading.was_searched = True
-            reading.pairings = [pair(end, echo, float(shift_s[0])) for echo in find_echoes(around)]
     _share_out_ships(outlined)
     return [sorted(ends, key=lambda reading: -reading.chance) for ends in readings]
+
+
+def _measure(site: _Site) -> _Site:
+    """It touches neither the scene nor any shape, which threads cannot share."""
+    reading, around, shift_s = site
+    reading.end = end = centred(reading.end, around)
+    reading.kelvin = kelvin_speed(end, around)
+    if shift_s is not None:
+        reading.was_searched = True
+        reading.pairings = [pair(end, echo, shift_s) for echo in find_echoes(around)]
+    return site
 
 
 def _share_out_ships(wakes: list[list[Reading]]) -> None:

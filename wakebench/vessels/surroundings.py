@@ -41,10 +41,11 @@ class Surroundings:
         # In a slick, a patch of ordinary sea would pass for a ship.
         return intensity / cv2.resize(np.maximum(level, 1), size)
 
-    def logs_at(self, grid_m: Points) -> Image:
-        """Log contrast on a grid of points, shaped (rows, columns, 2). Ships are clipped, and outside is 0."""
-        places = (self.to_pixels(grid_m) - 0.5).astype(np.float32)
-        return cv2.remap(self._logs, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    def logs_at(self, stations_m: Points, offsets_m: Points) -> Image:
+        """Log contrast, in a row for each station and a column for each offset. Ships are clipped, and outside is 0."""
+        stations, offsets = self.to_pixels(stations_m) - 0.5, offsets_m / self.pixel_m
+        x, y = (np.add.outer(stations[:, axis], offsets[:, axis]).astype(np.float32) for axis in (0, 1))
+        return cv2.remap(self._logs, x, y, cv2.INTER_LINEAR)
 
     @cached_property
     def _logs(self) -> Image:

@@ -1,7 +1,6 @@
 """Checking a dataclass of settings against the ranges and choices in its annotations."""
 
 from dataclasses import fields
-from functools import cache
 from typing import Annotated, Any, Literal, get_origin
 
 from wakebench.errors import SettingsError
@@ -9,17 +8,17 @@ from wakebench.errors import SettingsError
 
 def check_fields(settings: Any, prefix: str = "") -> None:
     """Check the fields that are `Annotated` or `Literal`. `prefix` is what a user writes before their names."""
-    from pydantic import ValidationError
-
-    for name, adapter in _adapters(type(settings)).items():
-        try:
-            adapter.validate_python(value := getattr(settings, name), strict=True)
-        except ValidationError as error:
-            raise SettingsError(f"{prefix}{name}={value} cannot be used. {error.errors()[0]['msg']}.") from error
+    for field in fields(settings):
+        value = getattr(settings, field.name)
+        # Defaults need no check, which spares most runs the import of pydantic.
+        if get_origin(field.type) in (Annotated, Literal) and repr(value) != repr(field.default):
+            _check(f"{prefix}{field.name}", value, field.type)
 
 
-@cache
-def _adapters(kind: Any) -> dict[str, Any]:
-    from pydantic import TypeAdapter
+def _check(name: str, value: object, annotation: Any) -> None:
+    from pydantic import TypeAdapter, ValidationError
 
-    return {each.name: TypeAdapter(each.type) for each in fields(kind) if get_origin(each.type) in (Annotated, Literal)}
+    try:
+        TypeAdapter(annotation).validate_python(value, strict=True)
+    except ValidationError as error:
+        raise SettingsError(f"{name}={value} cannot be used. {error.errors()[0]['msg']}.") from error

@@ -65,7 +65,7 @@ def compose_prediction(
     out, checkpoint = settings.pop("out"), settings.pop("checkpoint")
     formats = settings["formats"]
     settings |= {
-        "formats": [formats] if isinstance(formats, str) else formats,
+        "formats": [formats] if isinstance(formats, str) else formats or (),
         "aoi": _bounds_or_path(settings["aoi"]),
         "ais": None if str(settings["ais"]).lower() in ("none", "null") else Path(str(settings["ais"])),
         "land": _switch_or_path(settings["land"]),

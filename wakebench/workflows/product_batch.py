@@ -1,13 +1,11 @@
 """Searching many products in one go, so that a bad one does not stop the others."""
 
+import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from functools import cache, partial
 from itertools import count
 from pathlib import Path
-
-from rich.console import Console
-from rich.progress import Progress
 
 from wakebench.errors import InputError, WakebenchError
 from wakebench.scenes.journal import journal_source
@@ -45,10 +43,8 @@ def search_products(
     """Call `finish` on each complete search while its scene is open. Returns why the other products failed."""
     failures: dict[Path, WakebenchError] = {}
     unfinished: set[Search] = set()
-    console = Console(stderr=True)
     with ExitStack() as stack:
-        progress = stack.enter_context(Progress(console=console, transient=True, disable=not console.is_terminal))
-        bar = progress.add_task("Searching", total=len(folders))
+        advance = stack.enter_context(_progress_bar(len(folders)))
         # Loading a model takes seconds, which a run that only changes the threshold is spared.
         runtime = cache(lambda: stack.enter_context(runtimes.open_runtime(checkpoint, options)))
         stack.callback(lambda: [search.scene.close() for search in unfinished])
@@ -59,11 +55,11 @@ def search_products(
                     search = open_search(product, folder, plan, options)
                 except Exception as error:
                     failures[product] = _naming(product, error)
-                    progress.advance(bar)
+                    advance(1)
                     continue
                 unfinished.add(search)
-                search.on_tile = partial(progress.advance, bar, 1 / len(search.grid.tiles))
-                progress.advance(bar, 1 - search.remaining / len(search.grid.tiles))
+                search.on_tile = partial(advance, 1 / len(search.grid.tiles))
+                advance(1 - search.remaining / len(search.grid.tiles))
                 if search.remaining:
                     runtime()
                 yield search
@@ -78,6 +74,19 @@ def search_products(
                 except Exception as error:
                     failures[search.product] = _naming(search.product, error)
     return failures
+
+
+@contextmanager
+def _progress_bar(total: int) -> Iterator[Callable[[float], object]]:
+    """Yields what advances it. Where nobody watches, the time to import it is saved."""
+    if not (sys.stderr and sys.stderr.isatty()):
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as progress:
+        yield partial(progress.advance, progress.add_task("Searching", total=total))
 
 
 def _naming(product: Path, error: Exception) -> WakebenchError:

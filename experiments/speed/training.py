@@ -14,6 +14,7 @@ import numpy as np
 
 from experiments.speed.measuring import Measurement
 from experiments.speed.peers import started_peers
+from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.card import ModelCard
 from wakebench.detectors.checkpoint import save_detector
 from wakebench.detectors.devices import choose_precision
@@ -70,13 +71,13 @@ def training_steps(options: Namespace, scratch: Path) -> list[Measurement]:
 
 
 def schedules(options: Namespace, scratch: Path) -> list[Measurement]:
-    tiny = ["schedule.iterations=10", "schedule.warmup=1", "schedule.batch_size=1", "schedule.scale=0.125"]
+    tiny = ["schedule.iterations=20", "schedule.warmup=1", "schedule.batch_size=1", "schedule.scale=0.125"]
     quick, paper = (
         _job(options, scratch, "model=retinanet", f"schedule={name}", *tiny * options.trial)
         for name in ("quick", "paper")
     )
     first = _time_to_wanted(quick, scratch, np.inf)
-    second = _time_to_wanted(paper, scratch, CUT_OFF * first.seconds[0])
+    second = _time_to_wanted(paper, scratch, 0 if options.trial else CUT_OFF * first.seconds[0])
     return [first, replace(second, is_peer=True)]
 
 
@@ -106,6 +107,7 @@ def _job(options: Namespace, scratch: Path, *overrides: str) -> Job:
 def _train(job: Job, scratch: Path, on_point: Callable[[Job, str, Point, float], None]) -> Detector:
     """`on_point` also gets the seconds since it last returned, and may raise Stop."""
     started, splits = start_detector(job.model, job.start), load_splits(job.data).splits
+    keep_freed_memory()  # As a job's own process does.
     clock = time.perf_counter()
 
     def log(split: str, point: Point) -> None:

@@ -14,6 +14,9 @@ from wakebench.detectors.mmdetection.pooling import Pooling
 from wakebench.detectors.onednn.layers import Convolution
 from wakebench.detectors.onednn.support import can_accelerate
 from wakebench.scenes.radiometry import Preprocessing
+from wakebench.workflows.evaluate import evaluate
+from wakebench.workflows.predict import PredictOptions, predict
+from wakebench.workflows.simulate import simulate_chips
 
 pytestmark = pytest.mark.skipif(not can_accelerate("RetinaNet", "cpu", "32"), reason="needs an x86 processor")
 PREPROCESSING = Preprocessing(0.1875, 53.3, 96)
@@ -91,6 +94,18 @@ def test_lower_precision_stays_close(tmp_path, tiles, monkeypatch, name, precisi
     expected, found = dense_outputs(plain, tiles), dense_outputs(fast, tiles)
     assert 1e-4 < (found - expected).norm() / expected.norm() < 0.06
     torch.testing.assert_close(dense_outputs(fast, tiles[::-1].copy()).sort()[0], found.sort()[0])
+
+
+def test_predict_and_evaluate_take_int8_and_repeat_themselves(tmp_path, monkeypatch):
+    monkeypatch.setattr(runtime, "CALIBRATION_CHIPS", 1)
+    path, labels = stored(tmp_path, "cascade")[1], simulate_chips(tmp_path / "chips", count=2, size_px=256)
+
+    def found(precision, out):
+        options = PredictOptions(threshold=0, device="cpu", precision=precision)
+        return [wake.score for wake in predict(labels.parent, tmp_path / out, path, options).sightings]
+
+    assert found("int8", "first") == found("int8", "second") != found("auto", "first")
+    assert evaluate(labels, path, tmp_path / "scores", ["precision=int8", "device=cpu"]).chips == 2
 
 
 @pytest.mark.parametrize("samples", [0, 1, 2])

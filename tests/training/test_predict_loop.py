@@ -70,13 +70,14 @@ def candidate_scores(folder, model, **options):
     card = ModelCard(model, config, Preprocessing(0.25, 40.0, 48), 0.0)
     save_detector(folder / "model", start_detector(config, Start("none"))[0], card)
     scene = write_geotiff(folder / "scene.tif", sea_with(shape=(256, 640)))
-    settings = PredictOptions(land=False, precision="32", **options)
+    settings = PredictOptions(land=False, **{"precision": "32"} | options)
     return [wake.score for wake in predict(scene, folder / options["device"], folder / "model", settings).sightings[:3]]
 
 
-def test_a_checkpoint_finds_the_same_on_one_device_and_on_two(tmp_path):
+def test_the_loop_on_two_devices_finds_what_the_faster_layers_find(tmp_path, monkeypatch):
     (tmp_path / "two").mkdir()
-    alone = candidate_scores(tmp_path, "faster", device="cpu")
+    alone = candidate_scores(tmp_path, "faster", device="cpu", precision="auto")
+    monkeypatch.setattr("wakebench.workflows.runtimes.can_accelerate", lambda *_: False)
     shared = candidate_scores(tmp_path / "two", "faster", device="cpu", devices=2, batch_size=1)
     assert alone and shared == pytest.approx(alone, abs=1e-3)
 
@@ -86,3 +87,14 @@ def test_a_checkpoint_finds_the_same_on_one_device_and_on_two(tmp_path):
 def test_a_scene_on_cuda_agrees_with_the_cpu(tmp_path, model):
     on_cpu, on_cuda = (candidate_scores(tmp_path, model, device=device) for device in ("cpu", "cuda"))
     assert on_cuda == pytest.approx(on_cpu, abs=0.02)
+    mixed = candidate_scores(tmp_path, model, device="cuda", precision="auto", batch_size=2)
+    assert mixed == pytest.approx(on_cpu, abs=0.05)
+
+
+@pytest.mark.gpu
+def test_tiles_are_pinned_by_their_caller_and_reach_the_gpu_in_order(monkeypatch):
+    pinned, pin = [], torch.Tensor.pin_memory
+    monkeypatch.setattr(torch.Tensor, "pin_memory", lambda tiles: pinned.append(len(tiles)) or pin(tiles))
+    with predict_loop(Echo(), "cuda") as detect, ThreadPoolExecutor(2) as pool:
+        found = [value for batch in pool.map(detect, (TILES[:3], TILES[3:])) for [(value, _)] in batch]
+    assert found == list(range(7)) and sorted(pinned) == [3, 4]

@@ -82,8 +82,12 @@ def slice_scene(folder: Path, ours: dict[str, Any]) -> Run:
     resize = {"type": "Resize", "scale": (recipe["input_px"],) * 2, "keep_ratio": True, "interpolation": "area"}
     steps = [{"type": "LoadImageFromFile"}, resize, {"type": "PackDetInputs"}]
     labelled = {"type": "CocoDataset", "pipeline": [{"type": "LoadAnnotations", "with_mask": True}]}
-    loaders = {"test_dataloader": {"dataset": {"pipeline": steps}}, "train_dataloader": {"dataset": labelled}}
-    Config({"model": stock_config(ours), "default_scope": "mmdet", **loaders}).dump(folder / "config.py")
+    loaders = {
+        "test_dataloader": {"dataset": labelled | {"pipeline": steps}},
+        "train_dataloader": {"dataset": labelled},
+    }
+    runtime = {"default_scope": "mmdet", "visualizer": {"type": "DetLocalVisualizer"}}
+    Config({"model": stock_config(ours), **runtime, **loaders}).dump(folder / "config.py")
     torch.save({"meta": {"dataset_meta": {"classes": ("wake",)}}, "state_dict": {}}, folder / "classes.pth")
     paths = {"model_path": str(folder / "classes.pth"), "config_path": str(folder / "config.py")}
     model = AutoDetectionModel.from_pretrained("mmdet", **paths, confidence_threshold=recipe["threshold"], device="cpu")

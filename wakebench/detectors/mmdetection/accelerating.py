@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from wakebench.detectors.mmdetection.pooling import Pooling, is_average_pooling
 from wakebench.detectors.onednn.integers import Bytes, to_floats
-from wakebench.detectors.onednn.layers import Convolution, Doubling, Linear
+from wakebench.detectors.onednn.layers import Convolution, Linear, MaskEnding
 
 
 class _Block(nn.Module):
@@ -59,9 +59,9 @@ def swap_layers(model: Any) -> None:
         elif type(module) is RetinaHead:
             _swap_chain(module.cls_convs)
             _swap_chain(module.reg_convs)
-        elif isinstance(module, FCNMaskHead) and module.upsample_method == "deconv" and module.scale_factor == 2:
+        elif isinstance(module, FCNMaskHead) and _has_usual_ending(module):
             _swap_chain(module.convs)
-            module.upsample = Doubling(module.upsample)
+            module.conv_logits, module.upsample = MaskEnding(module.upsample, module.conv_logits), None
         elif isinstance(module, ConvFCBBoxHead):
             module.shared_fcs = nn.ModuleList(map(Linear, module.shared_fcs))
     for module in list(model.modules()):
@@ -94,6 +94,10 @@ def _swap_chain(chain: nn.ModuleList) -> None:
     if all(map(_is_bare, chain)):
         for place, link in enumerate(list(chain)):
             chain[place] = Convolution(link.conv, relu=True, inner=True)
+
+
+def _has_usual_ending(head: FCNMaskHead) -> bool:
+    return (head.upsample_method, head.scale_factor, head.conv_logits.out_channels) == ("deconv", 2, 1)
 
 
 def _is_bare_pyramid(neck: Any) -> bool:

@@ -6,6 +6,7 @@ from threading import Lock
 import numpy as np
 import torch
 
+from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
 from wakebench.detectors.mmdetection.accelerating import swap_layers
@@ -34,6 +35,7 @@ def load_accelerated(path: Path, precision: str) -> Detector:
 
 
 def tile_callback(detector: Detector) -> Detect:
+    keep_freed_memory()
     one_at_a_time = Lock()
 
     def detect(tiles: Image) -> list[list[Wake]]:

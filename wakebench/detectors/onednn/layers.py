@@ -25,6 +25,8 @@ class Convolution(nn.Module):
         self.bias: Tensor = torch.zeros(len(weight)) if bias is None else bias.detach()
         self.geometry = [list(layer.padding), list(layer.stride), list(layer.dilation), layer.groups]
         self.relu, self.inner = relu, inner
+        is_plain = weight.shape[2:] == (3, 3) and self.geometry == [[1, 1], [1, 1], [1, 1], 1]
+        self._fits_winograd = is_plain and all(channels in WINOGRAD_CHANNELS for channels in weight.shape[:2])
         self.dtype = torch.float32
         self.ranges: Ranges | None = None
         """While this is set, the layer notes the values that pass."""
@@ -36,6 +38,7 @@ class Convolution(nn.Module):
         """Compute in int8 from now on."""
         if self.ranges is not None and self.ranges.inputs:
             self._integers = IntegerKernel(self.weight, self.bias, self.geometry, self.ranges, self.relu, self.inner)
+            del self.weight
         self.ranges = self._packed = self._winograd = None
 
     def forward(self, images: Tensor | Bytes, shortcut: Any = None) -> Tensor | Bytes:
@@ -49,13 +52,16 @@ class Convolution(nn.Module):
         return outputs if self.inner else outputs.float()
 
     def _in_floats(self, images: Tensor, shortcut: Tensor | None) -> Tensor:
-        if self._suits_winograd(images):
+        # Rounding in bfloat16 would spoil the transforms, and calibration is over before they pay.
+        if self._fits_winograd and self.dtype == torch.float32 and self.ranges is None and winograd.pays(images):
             self._winograd = self._winograd or winograd.Winograd(self.weight, self.bias)
             outputs = self._winograd(images) if shortcut is None else self._winograd(images).add_(shortcut)
             return outputs.relu_() if self.relu else outputs
         if self._packed is None:
             weight = self.weight.to(self.dtype, memory_format=torch.channels_last)
             self._packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, list(images.shape))
+            if not self._fits_winograd and self.ranges is None:
+                del self.weight
         arguments = images, self._packed, self.bias.to(self.dtype), *self.geometry
         if shortcut is None:
             return torch.ops.mkldnn._convolution_pointwise(*arguments, "relu" if self.relu else "none", [], "")
@@ -63,12 +69,6 @@ class Convolution(nn.Module):
         return torch.ops.mkldnn._convolution_pointwise_.binary(
             shortcut.to(self.dtype), *arguments, "add", None, after, [], None
         )
-
-    def _suits_winograd(self, images: Tensor) -> bool:
-        is_plain = self.weight.shape[2:] == (3, 3) and self.geometry == [[1, 1], [1, 1], [1, 1], 1]
-        is_wide = all(channels in WINOGRAD_CHANNELS for channels in self.weight.shape[:2])
-        # Rounding in bfloat16 would spoil the transforms, and calibration is over before they pay.
-        return self.dtype == torch.float32 and self.ranges is None and is_plain and is_wide and winograd.pays(images)
 
 
 class Linear(nn.Module):
@@ -82,20 +82,23 @@ class Linear(nn.Module):
         return self.convolution(rows[None, None].permute(0, 3, 1, 2))[0, :, 0].T
 
 
-class Doubling(nn.Module):
-    """A 2 x 2 transposed convolution of stride 2, in which each pixel alone makes four."""
+class MaskEnding(nn.Module):
+    """A 2 x 2 transposed convolution of stride 2, a ReLU, and a 1 x 1 convolution to one channel.
 
-    def __init__(self, layer: nn.ConvTranspose2d) -> None:
+    Each pixel alone makes four, so they stay in its channels until only their logits are left to arrange.
+    """
+
+    def __init__(self, doubling: nn.ConvTranspose2d, logits: nn.Conv2d) -> None:
         super().__init__()
-        self.convolution = _pointwise(layer.weight.permute(2, 3, 1, 0).flatten(0, 2), layer.bias.repeat(4))
+        matrix = doubling.weight.permute(2, 3, 1, 0).flatten(0, 2)
+        self.doubling = _pointwise(matrix, doubling.bias.repeat(4), relu=True, inner=True)
+        self.logits = _pointwise(torch.block_diag(*[logits.weight.flatten(1)] * 4), logits.bias.repeat(4))
 
     def forward(self, images: Tensor | Bytes) -> Tensor:
-        quads = self.convolution(images).permute(0, 2, 3, 1).unflatten(3, (2, -1))
-        count, height, width, *_ = quads.shape
-        return quads.transpose(2, 3).reshape(count, 2 * height, 2 * width, -1).permute(0, 3, 1, 2)
+        return nn.functional.pixel_shuffle(self.logits(self.doubling(images)), 2)
 
 
-def _pointwise(matrix: Tensor, bias: Tensor) -> Convolution:
+def _pointwise(matrix: Tensor, bias: Tensor, **options: bool) -> Convolution:
     layer = nn.Conv2d(matrix.shape[1], len(matrix), 1, device="meta")
     layer.weight, layer.bias = nn.Parameter(matrix.contiguous()[..., None, None]), nn.Parameter(bias)
-    return Convolution(layer)
+    return Convolution(layer, **options)

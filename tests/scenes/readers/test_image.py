@@ -1,3 +1,4 @@
+import sys
 from datetime import UTC, datetime
 
 import cv2
@@ -174,3 +175,10 @@ def test_real_chips(shared_data):
     assert 0.4 < read_image(shared_data / "sea/check/BAH_sea_0342.jpg").valid.mean() < 0.7
     with pytest.raises(InputError, match="colour picture"):
         open_scene(shared_data / "labels/dota/images/P1888.png")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf_8_is_named_as_the_cause(tmp_path):
+    Image.fromarray(GREY).save(path := tmp_path / "mar\udce9e.png")
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_image(path)

@@ -74,7 +74,10 @@ def open_raster(product: Path, name: str | None = None, drivers: Sequence[str] =
     """Open a raster of a product by its GDAL name, or else the product itself."""
     with gdal_errors(product), warnings.catch_warnings():
         warnings.simplefilter("ignore", NotGeoreferencedWarning)
-        dataset = _BandsOnly(name or product.absolute(), driver=list(drivers))
+        try:
+            dataset = _BandsOnly(name or product.absolute(), driver=list(drivers))
+        except UnicodeEncodeError as error:
+            raise InputError(f"{product}: its name or its folder's is not UTF-8. Rename it.") from error
     if max(dataset.shape) > MAX_SIDE_PX or dataset.width * dataset.height > MAX_PIXELS:
         dataset.close()
         raise InputError(

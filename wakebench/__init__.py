@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from wakebench.workflows.evaluate import evaluate as evaluate
     from wakebench.workflows.evaluate_scenes import evaluate_scenes as evaluate_scenes
     from wakebench.workflows.export import export as export
+    from wakebench.workflows.launcher import Launcher as Launcher
     from wakebench.workflows.predict import PredictOptions as PredictOptions
     from wakebench.workflows.predict import predict as predict
     from wakebench.workflows.report import report as report
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 # Each is imported on first use, since training alone takes seconds to import.
 _WORKFLOWS = {
+    "Launcher": "launcher",
     "PredictOptions": "predict",
     "doctor": "doctor",
     "dry_run": "dry_run",

@@ -47,7 +47,7 @@ def detectron2(tmp_path_factory):
 
 def paper_draft(row, *overrides):
     [job] = expand_jobs(["experiment=table3", f"row={row}", *overrides], [])
-    return draft_job(job, None, None, [])
+    return draft_job(job)
 
 
 @pytest.mark.parametrize("row", ARCHITECTURES)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.devices import choose_precision
 from wakebench.detectors.openvino_cpu import compile_model
 from wakebench.detectors.wakeline.detection import detect
@@ -41,6 +42,7 @@ def load_wakeline(path: Path, half_precision: bool | None = None, callers: int =
 
     The cores are shared out among `callers`, the threads that will call it at once.
     """
+    keep_freed_memory()
     stored = read_networks(path)
     is_half = choose_precision("auto", "cpu") == "bf16" if half_precision is None else half_precision
     networks = CompiledNetworks(stored, "bf16" if is_half else "32", callers)

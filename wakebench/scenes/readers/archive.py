@@ -9,7 +9,7 @@ from typing import IO
 from xml.etree import ElementTree
 
 import numpy as np
-from isal import isal_zlib
+from isal.igzip_lib import IsalError
 from rasterio.io import DatasetReader
 
 from wakebench.errors import InputError
@@ -97,7 +97,7 @@ def _shown(names: Iterable[str]) -> list[str]:
 def _zip_errors(product: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, isal_zlib.error, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, IsalError, EOFError, NotImplementedError) as error:
         raise InputError(f"{product}: the zip is truncated or damaged ({error}). Download it again.") from error
 
 

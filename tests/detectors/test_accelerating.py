@@ -98,14 +98,16 @@ def test_lower_precision_stays_close(tmp_path, tiles, monkeypatch, name, precisi
 
 def test_predict_and_evaluate_take_int8_and_repeat_themselves(tmp_path, monkeypatch):
     monkeypatch.setattr(runtime, "CALIBRATION_CHIPS", 1)
-    path, labels = stored(tmp_path, "cascade")[1], simulate_chips(tmp_path / "chips", count=2, size_px=256)
+    path, labels = stored(tmp_path, "cascade")[1], simulate_chips(tmp_path / "chips", count=2, seed=0, size_px=256)
 
     def found(precision, out):
         options = PredictOptions(threshold=0, device="cpu", precision=precision)
         return [wake.score for wake in predict(labels.parent, tmp_path / out, path, options).sightings]
 
     assert found("int8", "first") == found("int8", "second") != found("auto", "first")
-    assert evaluate(labels, path, tmp_path / "scores", ["precision=int8", "device=cpu"]).chips == 2
+    for precision in ("int8", "32"):
+        evaluate(labels, path, tmp_path / precision, [f"precision={precision}", "device=cpu"])
+    assert (tmp_path / "int8/predictions.json").read_text() != (tmp_path / "32/predictions.json").read_text()
 
 
 @pytest.mark.parametrize("samples", [0, 1, 2])

@@ -63,7 +63,7 @@ class IntegerKernel:
             outputs = torch.ops.onednn.qconv_pointwise(*product, *rest, self.activation, [], "")
         else:
             values, step, zero = shortcut
-            after = "sum", None, self.activation, [], ""
+            after: tuple = "sum", None, self.activation, [], ""
             outputs = torch.ops.onednn.qconv2d_pointwise.binary(*product, values, *rest, step, zero, *after)
         return Bytes(outputs, *self.output[:2]) if self.inner else outputs
 

@@ -4,7 +4,7 @@ defaults:
 
 split: all  # all, train, val or test
 device: auto
-precision: auto
+precision: auto  # auto scores as a training run does; 32, bf16, 16 or int8 as predict does
 
 data:
   folds: null  # for k-fold cross-validation, how many

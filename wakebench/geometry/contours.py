@@ -16,7 +16,7 @@ MOST_PIECES = 24
 
 def contour_ring(probability: NDArray[np.floating], level: float) -> Points | None:
     """One ring around the largest pieces of what lies above `level`, or None if nothing does."""
-    lines = contour_generator(z=np.pad(probability, 1)).lines(level)
+    lines = [np.asarray(line) for line in contour_generator(z=np.pad(probability, 1)).lines(level)]
     # Samples sit at pixel centres, and the padding moved them by one.
-    shapes = [ring_shape(np.asarray(line) - 0.5) for line in heapq.nlargest(MOST_PIECES, lines, len) if len(line) > 3]
+    shapes = [ring_shape(line - 0.5) for line in heapq.nlargest(MOST_PIECES, lines, len) if len(line) > 3]
     return single_ring(shapely.union_all(shapes).simplify(TOLERANCE_PX))

@@ -44,6 +44,6 @@ class Design:
         """From `conf/model/wakeline.yaml`, or a model card's `detector`."""
         settings = {name: value for name, value in config.items() if name != "type"}
         try:
-            return cls(**settings | {"judge": JudgeDesign(**settings.get("judge", {}))})
+            return cls(judge=JudgeDesign(**settings.pop("judge", {})), **settings)
         except (TypeError, ValueError) as error:
             raise SettingsError(f"These are not the settings of a wakeline model ({error}). See its YAML.") from error

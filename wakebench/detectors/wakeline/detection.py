@@ -13,7 +13,7 @@ from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 
 LEAST_ODDS = -2.2
-HOPELESS_ODDS = LEAST_ODDS - 0.5
+HOPELESS_ODDS = -1.0
 PIXELS_PER_TRACK = 64**2
 
 
@@ -77,5 +77,5 @@ def _reversed(verdicts: Image) -> Image:
 
 def _mirrored(verdicts: Image) -> Image:
     """The same verdicts for strips whose columns run the other way."""
-    outline = verdicts[:, strips.OUTLINE].reshape(len(verdicts), -1, 3)[..., [0, 2, 1]] * np.float32([-1, 1, 1])
+    outline = verdicts[:, strips.OUTLINE].reshape(len(verdicts), -1, 3)[..., [0, 2, 1]] * np.array([-1, 1, 1], "f4")
     return np.column_stack([verdicts[:, : strips.OUTLINE.start], outline.reshape(len(verdicts), -1)])

@@ -93,7 +93,7 @@ def _lines(tracks: Sequence[Track], shares: Callable[[Track], Values]) -> Image:
 def _grid(lines: Image, across: Image, pixel_size: int) -> Image:
     """The x and y of each sample as OpenCV counts them, in an image whose pixels have this size."""
     ones = np.ones_like(across)
-    steps = np.stack([ones / pixel_size, across / pixel_size, -ones / 2])
+    steps = np.stack([ones / pixel_size, across / pixel_size, -ones / 2], dtype=np.float32)
     return np.ascontiguousarray(lines) @ steps
 
 

@@ -97,7 +97,7 @@ def _shown(names: Iterable[str]) -> list[str]:
 def _zip_errors(product: Path) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, IsalError, EOFError, NotImplementedError) as error:
+    except (zipfile.BadZipFile, zlib.error, IsalError, EOFError, NotImplementedError) as error:  # type: ignore[misc]
         raise InputError(f"{product}: the zip is truncated or damaged ({error}). Download it again.") from error
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from copy import deepcopy
+from dataclasses import asdict
 from typing import Any, TypeAlias
 
 from wakebench.detectors.wakeline.design import Design
@@ -31,7 +32,7 @@ def of_checkpoint(config: dict[str, Any]) -> Conventions:
     """What a wakebench checkpoint took from its own start, and hands on."""
     if config.get("type") == "Wakeline":
         judge = Design.of(config).judge
-        return {"judge.layers": judge.layers, "judge.channels": list(judge.channels), "judge.blocks": judge.blocks}
+        return {f"judge.{name}": value for name, value in (asdict(judge) | {"channels": list(judge.channels)}).items()}
     if _look_up(config, "backbone.norm_cfg") == UNTRAINED["backbone.norm_cfg"]:
         return UNTRAINED
     return {key: value for key in DETECTRON2 if (value := _look_up(config, key)) is not None}

@@ -106,8 +106,8 @@ def test_a_strip_shows_a_speck_in_calm_water_as_dim_and_the_shore_beside_it():
 
 
 def test_a_ship_and_length_each_raise_the_score():
-    def score(length, ship_evidence):
-        [wake] = one_for_each_wake([Candidate(wake_along((0, 9), (length, 9), score=0.8), 1, ship_evidence)])
+    def score(length, ship_odds):
+        [wake] = one_for_each_wake([Candidate(wake_along((0, 9), (length, 9), score=0.8), 1, ship_odds)])
         return wake.score
 
     assert score(40, 0) < score(80, 0) < score(200, 0) == pytest.approx(0.8)

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from tests.detectors.wakeline.lines import wake_along
+from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.detection import detect
 from wakebench.detectors.wakeline.loss import losses
 from wakebench.detectors.wakeline.network import Networks
@@ -32,7 +33,7 @@ def test_each_kind_of_label_teaches_the_line_and_only_an_axis_teaches_the_apex(k
         sum(losses(networks, images, [[LABEL_KINDS[kind](wake)] for wake in wakes], 1).values()).backward()
         optimizer.step()
     with torch.no_grad():
-        found = detect(networks.eval(), images, 1)
+        found = detect(networks.eval(), images, Design(levels=1))
     for wake, (best, *_) in zip(wakes, found, strict=True):
         assert (best.shape & wake.shape).area > 0.5 * (best.shape | wake.shape).area
         assert (best.apex is not None) == (kind == "axis")

@@ -17,14 +17,15 @@ class Wakeline(BaseDetector):
 
     def __init__(self, **settings: object) -> None:
         super().__init__()
-        design = Design.of(settings)
-        self.levels, self.networks = design.levels, Networks(design)
+        self.design = Design.of(settings)
+        self.networks = Networks(self.design)
 
     def loss(self, inputs: Tensor, samples: list[DetDataSample]) -> dict[str, Tensor]:
-        return losses(self.networks, inputs[:, 0].cpu().numpy(), [sample.wakes for sample in samples], self.levels)
+        wakes = [sample.wakes for sample in samples]
+        return losses(self.networks, inputs[:, 0].cpu().numpy(), wakes, self.design.levels)
 
     def predict(self, inputs: Tensor, samples: list[DetDataSample]) -> list[DetDataSample]:
-        for sample, wakes in zip(samples, detect(self.networks, inputs[:, 0].cpu().numpy(), self.levels), strict=True):
+        for sample, wakes in zip(samples, detect(self.networks, inputs[:, 0].cpu().numpy(), self.design), strict=True):
             sample.detected_wakes = wakes
         return samples
 

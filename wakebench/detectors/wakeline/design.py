@@ -9,6 +9,7 @@ from wakebench.errors import SettingsError
 
 MAX_CHANNELS = 1024
 MAX_DEPTH = 16
+MAX_SHIP_ODDS = 10
 
 
 def _require_count(name: str, value: object, most: int) -> None:
@@ -22,8 +23,12 @@ class JudgeDesign:
     """How many of a strip's layers it sees."""
     channels: tuple[int, int, int] = (32, 48, 64)
     blocks: int = 1
+    ship_odds: float = 2.0
+    """What a bright point at the ship's end adds to its log odds."""
 
     def __post_init__(self) -> None:
+        if not 0 <= self.ship_odds <= MAX_SHIP_ODDS:
+            raise SettingsError(f"model.judge.ship_odds={self.ship_odds} cannot be used. Give 0 to {MAX_SHIP_ODDS}.")
         _require_count("judge.layers", self.layers, LAYERS)
         _require_count("judge.blocks", self.blocks, MAX_DEPTH)
         fine, middle, coarse = self.channels

@@ -6,6 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.merging import Candidate, one_for_each_wake
 from wakebench.detectors.wakeline.pyramid import pyramid
 from wakebench.detectors.wakeline.tracks import find_tracks
@@ -26,17 +27,17 @@ class Runner(Protocol):
     def verdicts(self, pictures: Image, traits: Image) -> Image: ...
 
 
-def detect(runner: Runner, images: Image, most_levels: int) -> list[list[Wake]]:
+def detect(runner: Runner, images: Image, design: Design) -> list[list[Wake]]:
     """The wakes of each softly stretched image in (N, rows, columns), best first."""
     height, width = images.shape[1:]
-    merged = (one_for_each_wake(found) for found in find_candidates(runner, images, most_levels))
+    merged = (one_for_each_wake(found) for found in find_candidates(runner, images, design))
     return [[part for wake in wakes if (part := wake.clipped(width, height))] for wakes in merged]
 
 
-def find_candidates(runner: Runner, images: Image, most_levels: int) -> list[list[Candidate]]:
+def find_candidates(runner: Runner, images: Image, design: Design) -> list[list[Candidate]]:
     """What each level of each image shows, before one wake is chosen among those that repeat it."""
     proposals, cuts = [], []
-    for number, same_level in enumerate(zip(*(pyramid(image, most_levels) for image in images), strict=True)):
+    for number, same_level in enumerate(zip(*(pyramid(image, design.levels) for image in images), strict=True)):
         for index, chances in enumerate(runner.line_chances(np.stack([level.contrast for level in same_level]))):
             if tracks := find_tracks(chances, 4 + same_level[index].contrast.size // PIXELS_PER_TRACK):
                 proposals += [(index, 2**number, track) for track in tracks]
@@ -51,7 +52,7 @@ def find_candidates(runner: Runner, images: Image, most_levels: int) -> list[lis
                 ship, evidence = strips.find_ship(track, strip, verdict)
                 # Two ships in line are told apart by this when pieces are stitched.
                 wake = replace(wake, ship=ship * pixel_size) if evidence == 1 and runner.knows_apex else wake
-                candidates[index].append(Candidate(wake, pixel_size, evidence))
+                candidates[index].append(Candidate(wake, pixel_size, design.judge.ship_odds * evidence))
     return candidates
 
 

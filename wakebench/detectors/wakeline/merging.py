@@ -19,7 +19,6 @@ APEX_PX = 4.0
 SHIP_PX = 10.0
 SURE_ODDS = 5.0
 LENGTH_MERIT, FINENESS_MERIT = 2.5, 0.7
-SHIP_ODDS = 2.0
 TELLING_LENGTH_PX = 160
 SECOND_LEVEL_SHARE = 0.25
 
@@ -29,7 +28,8 @@ class Candidate:
     wake: Wake
     pixel_size: int
     """Of the pyramid level that showed it, in input pixels."""
-    ship_evidence: float = 0.0
+    ship_odds: float = 0.0
+    """What the sight of its ship adds."""
 
     @property
     def axis(self) -> Points:
@@ -52,14 +52,13 @@ class Candidate:
     def odds(self) -> float:
         """The judge's log odds, corrected for a real sea, where short or shipless lines far outnumber wakes."""
         shortfall = max(float(np.log2(TELLING_LENGTH_PX / self.length)), 0)
-        return log_odds(min(self.wake.score, 1 - 1e-9)) + SHIP_ODDS * self.ship_evidence - shortfall
+        return log_odds(min(self.wake.score, 1 - 1e-9)) + self.ship_odds - shortfall
 
     @property
     def merit(self) -> float:
         """Among sure views of a wake, the one that shows most of it in the finest pixels is best."""
-        return (
-            min(self.odds, SURE_ODDS) + LENGTH_MERIT * np.log(self.length) - FINENESS_MERIT * np.log2(self.pixel_size)
-        )
+        shown = LENGTH_MERIT * np.log(self.length) - FINENESS_MERIT * np.log2(self.pixel_size)
+        return min(self.odds, SURE_ODDS) + shown
 
 
 def one_for_each_wake(candidates: Sequence[Candidate]) -> list[Wake]:

@@ -50,6 +50,6 @@ def load_wakeline(path: Path, half_precision: bool | None = None, callers: int =
     def detect_in_tiles(tiles: Image) -> list[list[Wake]]:
         size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
         batches = (tiles[first : first + size] for first in range(0, len(tiles), size))
-        return [wakes for batch in batches for wakes in detect(networks, batch, stored.levels)]
+        return [wakes for batch in batches for wakes in detect(networks, batch, stored.design)]
 
     return detect_in_tiles

@@ -40,7 +40,7 @@ class Part:
 @dataclass(frozen=True)
 class StoredNetworks:
     parts: dict[str, Part]
-    levels: int
+    design: Design
     knows_apex: bool
 
 
@@ -54,14 +54,14 @@ def read_networks(checkpoint: Path) -> StoredNetworks:
         raise InputError(
             f"{checkpoint}: these are not the weights of a wakeline model ({error}). Give another checkpoint."
         ) from error
-    return StoredNetworks(parts, design.levels, knows_apex)
+    return StoredNetworks(parts, design, knows_apex)
 
 
 def graph_path(design: Design, part: str) -> Path:
     """Named after all that shapes the graph, so that a stale one is never used."""
     source = Path(__file__).with_name("network.py").read_text(encoding="utf-8")
     sizes = strips.ROWS, strips.COLUMNS, strips.LAYERS, strips.TRAITS, tracks.STRIDE, tracks.ORIENTATIONS
-    return GRAPHS / f"{part}-{value_digest([asdict(replace(design, levels=1)), source, sizes])}.onnx"
+    return GRAPHS / f"{part}-{value_digest([asdict(replace(design.judge, ship_odds=0)), source, sizes])}.onnx"
 
 
 def _part(design: Design, name: str, tensors: dict[str, np.ndarray]) -> Part:

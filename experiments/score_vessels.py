@@ -98,11 +98,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--template", type=Path, action="append", required=True)
     parser.add_argument("--wakes", type=int, default=500, help="in each scene")
+    parser.add_argument("--seed", type=int, default=2000, help="of the first scene; the rules were set on 1000")
     parser.add_argument("--checkpoint", type=Path, default=BUNDLED_CHECKPOINT)
     parser.add_argument("--out", type=Path, default=Path("outputs/score_vessels"))
     arguments = parser.parse_args()
     predictions, outcomes = arguments.out / "predictions", []
-    for seed, template in enumerate(arguments.template, 1000):
+    for seed, template in enumerate(arguments.template, arguments.seed):
         folder, stem = arguments.out / f"seed{seed}-wakes{arguments.wakes}", product_stem(template)
         if not (folder / f"{stem}.ais.csv").exists():
             settings = f"wakes={arguments.wakes}", f"seed={seed}", f"longitude={OPEN_SEA_LONGITUDE}"

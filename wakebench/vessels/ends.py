@@ -13,7 +13,7 @@ from wakebench.scenes.sightings import HEADING_BASELINE_M
 UNSTATED_CONFIDENCE = 0.8
 LEAST_CHANCE = 0.005
 """No detector is so sure of the apex that a ship at the other end should count for nothing."""
-HEADING_SIGMA_DEG = 0.6
+HEADING_SIGMA_DEG = 0.7
 OFFSET_SIGMA_WIDTHS = 0.25
 CENTRED_SIGMA_M = 20
 APEX_SCALE_M, APEX_SCALE_WIDTHS = 80, 0.7

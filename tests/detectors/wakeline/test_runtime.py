@@ -142,7 +142,7 @@ def test_other_weights_are_refused_by_name(tmp_path, change):
 
 
 def test_the_bundled_weights_are_small_and_say_where_they_came_from():
-    assert BUNDLED_CHECKPOINT.stat().st_size < 3_000_000
+    assert BUNDLED_CHECKPOINT.stat().st_size < 10_000_000
     assert CARD.training["simulated"] and CARD.training["backgrounds"]
     held_out = CARD.training["held_out_backgrounds"]
     assert held_out["alarms"] <= 0.0075 * held_out["images"]

@@ -5,6 +5,8 @@ import os
 
 from wakebench.errors import InstallError, SettingsError
 
+MAX_DEVICES = 64
+
 
 def choose_device(device: str) -> str:
     if device not in ("auto", "cpu", "cuda"):

@@ -7,6 +7,7 @@ import yaml
 from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic import model_validator as validator
 
+from wakebench.detectors.devices import MAX_DEVICES
 from wakebench.detectors.starts import Start
 from wakebench.files import value_digest, write_text
 from wakebench.scenes.radiometry import Preprocessing
@@ -14,7 +15,6 @@ from wakebench.scenes.radiometry import Preprocessing
 # In a smaller crop RetinaNet's last level comes from a single pixel, and on a CPU the bfloat16 gradient of such a
 # strided convolution holds uninitialised memory.
 MIN_CROP_PX = 96
-MAX_DEVICES = 64
 
 RECIPE = {"schedule", "augmentation", "devices", "precision", "model"}
 

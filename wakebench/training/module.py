@@ -15,12 +15,10 @@ from wakebench.geometry.wake import Wake
 from wakebench.training.data_module import whole_chip_loader
 from wakebench.training.devices import trainer_options
 from wakebench.training.job import Schedule
-from wakebench.training.muon import Muon
+from wakebench.training.optimizers import make_optimizer
 from wakebench.training.ranks import gathered
 from wakebench.training.samples import Batch, TrainingCrops, WholeChips
 
-SGD_MOMENTUM = 0.9
-ADAM_BETAS = (0.9, 0.98)
 WARMUP_START = 0.001
 MAX_LOSS_CROPS = 32
 
@@ -120,14 +118,7 @@ class WakeModule(ScoringModule):
             groups.setdefault((rate, schedule.weight_decay if parameter.ndim > 1 else 0.0), []).append(parameter)
         parameters = [{"params": group, "lr": rate, "weight_decay": decay} for (rate, decay), group in groups.items()]
         # A fused optimiser would unscale float16 gradients only after they were clipped.
-        fused = self.trainer.precision != "16-mixed"
-        optimizer = (
-            torch.optim.SGD(parameters, momentum=SGD_MOMENTUM, fused=fused)
-            if schedule.optimizer == "sgd"
-            else (Muon if schedule.optimizer == "muon" else torch.optim.AdamW)(
-                parameters, betas=ADAM_BETAS, fused=fused
-            )
-        )
+        optimizer = make_optimizer(schedule.optimizer, parameters, fused=self.trainer.precision != "16-mixed")
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: rate_factor(schedule, step))
         return {"optimizer": optimizer, "lr_scheduler": {"scheduler": scheduler, "interval": "step"}}
 

@@ -12,6 +12,7 @@ from wakebench.detectors.initialisation import start_detector
 from wakebench.errors import TrainingError
 from wakebench.labels.chips import Chip, Split
 from wakebench.training.job import Job
+from wakebench.training.optimizers import make_optimizer
 from wakebench.training.samples import Batch, TrainingCrops, WholeChips
 
 TIMING_SECONDS = 2.0
@@ -36,11 +37,7 @@ def measure_pace(job: Job, splits: dict[Split, list[Chip]]) -> Pace:
     crops, numbers = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed), count()
     chips = WholeChips(splits["val"], job.preprocessing, spacing_m)
     scored = next(chips.batches())
-    optimizer = (
-        torch.optim.AdamW(detector.parameters(), lr=0, fused=True)
-        if schedule.optimizer != "sgd"
-        else torch.optim.SGD(detector.parameters(), lr=0, momentum=0.9, fused=True)
-    )
+    optimizer = make_optimizer(schedule.optimizer, [{"params": detector.parameters(), "lr": 0}], fused=True)
     half = torch.float16 if job.precision == "16" else torch.bfloat16
     autocast = torch.autocast(job.device, half, enabled=job.precision != "32")
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from annotated_types import Interval
 
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
+from wakebench.detectors.devices import MAX_DEVICES
 from wakebench.errors import SettingsError
 from wakebench.reports.map_files import Format
 from wakebench.scenes.area import Area, check_area
@@ -18,8 +19,6 @@ from wakebench.scenes.search import SearchPlan
 from wakebench.scenes.tiles import Tiling
 from wakebench.workflows.launcher import Launcher
 from wakebench.workflows.settings import Settings, compose_in_full
-
-MAX_DEVICES = 64
 
 
 @dataclass(frozen=True)

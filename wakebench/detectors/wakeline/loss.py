@@ -1,6 +1,7 @@
 """The training loss. The judge learns from the tracks that the finder proposes now, so it meets its false alarms."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -74,18 +75,24 @@ def _lessons(chances: Image, labels: Sequence[Label], rng: np.random.Generator) 
 def _judge_losses(networks: Networks, pictures: Tensor, traits: Tensor, wanted: Tensor) -> dict[str, Tensor]:
     verdicts, known, wanted = networks.judge(pictures, traits), ~wanted.isnan(), wanted.nan_to_num()
     networks.has_seen_an_apex.clamp_(min=known[:, strips.APEX_AT_START].any().float())
-    choices = functional.binary_cross_entropy_with_logits(verdicts, wanted.clamp(0, 1), reduction="none")
+    parts: dict[str, tuple[Callable[[Tensor, Tensor], Tensor], int | slice]] = {
+        "score": (_score_errors, strips.SCORE),
+        "apex": (partial(functional.binary_cross_entropy_with_logits, reduction="none"), strips.APEX_AT_START),
+        "ends": (_measure_errors, strips.ENDS),
+        "outline": (_measure_errors, strips.OUTLINE),
+    }
+    terms = {}
+    for name, (errors, part) in parts.items():
+        total = (errors(verdicts[:, part], wanted[:, part]) * known[:, part]).sum()
+        terms[f"loss_{name}"] = TERM_WEIGHTS[name] * total / known[:, part].sum().clamp(min=1)
+    return terms
+
+
+def _score_errors(odds: Tensor, is_wake: Tensor) -> Tensor:
     # Shifting the odds by the same cost leaves the scores where they would be without it.
-    odds, is_wake = verdicts[:, strips.SCORE] - np.log(FALSE_ALARM_COST), wanted[:, strips.SCORE]
-    scores = is_wake * functional.softplus(-odds) + FALSE_ALARM_COST * (1 - is_wake) * functional.softplus(odds)
-    measures = functional.smooth_l1_loss(verdicts, wanted, reduction="none", beta=0.1)
-    parts = {
-        "score": (scores[:, None], strips.SCORE),
-        "apex": (choices, strips.APEX_AT_START),
-        "ends": (measures, strips.ENDS),
-        "outline": (measures, strips.OUTLINE),
-    }
-    return {
-        f"loss_{name}": TERM_WEIGHTS[name] * (errors * known)[:, part].sum() / known[:, part].sum().clamp(min=1)
-        for name, (errors, part) in parts.items()
-    }
+    odds = odds - np.log(FALSE_ALARM_COST)
+    return is_wake * functional.softplus(-odds) + FALSE_ALARM_COST * (1 - is_wake) * functional.softplus(odds)
+
+
+def _measure_errors(measures: Tensor, wanted: Tensor) -> Tensor:
+    return functional.smooth_l1_loss(measures, wanted, reduction="none", beta=0.1)

@@ -1,6 +1,6 @@
 """A track straightened into a strip for the judging network, and that network's verdict as a wake."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -28,7 +28,7 @@ SCORE, APEX_AT_START, ENDS, OUTLINE = 0, 1, slice(2, 4), slice(4, None)
 VERDICT_SIZE = 4 + 3 * len(STATIONS)
 OUTLINE_UNIT_PX = 4.0
 
-_MARGIN = np.arange(MARGIN_PX) + 0.5
+_MARGIN = np.arange(0.5, MARGIN_PX, dtype=np.float64)
 _BODY = np.linspace(0, 1, ROWS * SAMPLES_PER_ROW - 2 * MARGIN_PX)
 _WIDE_MARGIN = WIDE_PX * (np.arange(ROWS // 4) + 0.5)
 _WIDE_BODY = np.linspace(0, 1, ROWS // 2)
@@ -43,14 +43,9 @@ def end_unit_px(track: Track) -> float:
     return 6 + min(track.length, LONGEST_TRAINED_PX) / 8
 
 
-def _sample_shares(track: Track) -> Values:
-    margin = _MARGIN / track.length
-    return np.concatenate([-margin[::-1], _BODY, 1 + margin])
-
-
-def _wide_shares(track: Track) -> Values:
-    margin = _WIDE_MARGIN / track.length
-    return np.concatenate([-margin[::-1], _WIDE_BODY, 1 + margin])
+def _sample_shares(track: Track, margin_px: Values, body: Values) -> Values:
+    margin = margin_px / track.length
+    return np.concatenate([-margin[::-1], body, 1 + margin])
 
 
 def cut_strips(level: Level, chances: Image, tracks: Sequence[Track]) -> tuple[Image, Image]:
@@ -60,7 +55,7 @@ def cut_strips(level: Level, chances: Image, tracks: Sequence[Track]) -> tuple[I
     image; then the plain image and that chance again, over the track's wider surroundings.
     """
     peaks, heat = cv2.dilate(level.contrast, np.ones((3, 3), np.uint8)), 2 * total_chance(chances)
-    near_lines, wide_lines = _lines(tracks, _sample_shares), _lines(tracks, _wide_shares)
+    near_lines, wide_lines = _lines(tracks, _MARGIN, _BODY), _lines(tracks, _WIDE_MARGIN, _WIDE_BODY)
     strips = np.empty((len(tracks), ROWS, COLUMNS, LAYERS), np.float32)
     for first in range(0, len(tracks), TRACKS_AT_ONCE):
         some = np.s_[first : first + TRACKS_AT_ONCE]
@@ -79,14 +74,12 @@ def cut_strips(level: Level, chances: Image, tracks: Sequence[Track]) -> tuple[I
     return strips, np.array([_traits(track) for track in tracks], np.float32)
 
 
-def _lines(tracks: Sequence[Track], shares: Callable[[Track], Values]) -> Image:
+def _lines(tracks: Sequence[Track], margin_px: Values, body: Values) -> Image:
     """The place on the track, the normal, and 1: shaped (x and y, tracks, along, 3)."""
-    places = np.array([track.at(shares(track)) for track in tracks])
+    places = np.array([track.at(_sample_shares(track, margin_px, body)) for track in tracks])
     lines = np.ones((2, *places.shape[:2], 3), np.float32)
-    lines[..., 0], lines[..., 1] = (
-        places.transpose(2, 0, 1),
-        np.transpose([track.normal for track in tracks])[..., None],
-    )
+    lines[..., 0] = places.transpose(2, 0, 1)
+    lines[..., 1] = np.transpose([track.normal for track in tracks])[..., None]
     return lines
 
 
@@ -115,7 +108,7 @@ def _traits(track: Track) -> tuple[float, float, float]:
 def find_ship(track: Track, strip: Image, verdict: Image) -> tuple[Points, float]:
     """The brightest point near the apex, and from 0 to 1 how far it stands above those along the rest of the strip."""
     order = np.s_[:: 1 if verdict[APEX_AT_START] >= 0 else -1]
-    peaks, shares = strip[order, :, 1], _sample_shares(track)[1::SAMPLES_PER_ROW][order]
+    peaks, shares = strip[order, :, 1], _sample_shares(track, _MARGIN, _BODY)[1::SAMPLES_PER_ROW][order]
     brightest = peaks[:APEX_ROWS].max()
     rows, columns = np.nonzero(peaks[:APEX_ROWS] >= brightest - 0.1)
     place = track.at(shares[rows]).mean(axis=0) + _ACROSS[columns].mean() * track.normal

@@ -57,9 +57,8 @@ def _sample_course(rng: Generator, size: int, previous: Frame | None) -> tuple[F
         aside = rng.uniform(8, 30) * rng.choice((-1, 1))
         behind, aside = (rng.uniform(-30, 30), aside) if rng.random() < 0.7 else (-rng.uniform(45, 90), aside / 4)
         x, y = previous.to_ground(np.array(behind), np.array(aside))
-        return Frame((x, y), previous.direction_deg + rng.normal(0, 3)), log_uniform(
-            rng, 18, 80 if behind > -45 else 45
-        )
+        frame = Frame((x, y), previous.direction_deg + rng.normal(0, 3))
+        return frame, log_uniform(rng, 18, 80 if behind > -45 else 45)
     is_long = rng.random() < 0.14
     length = rng.uniform(150, 500) if is_long else log_uniform(rng, 20, 190)
     direction_deg = rng.uniform(0, 360)

@@ -1,7 +1,8 @@
 """3 x 3 convolution by Winograd's F(4, 3): the same sums, with a quarter of the multiplications.
 
 Each 6 x 6 patch is transformed, multiplied by 36 matrices, and transformed back into 4 x 4 outputs (Lavin and Gray,
-2016). Both transforms are weighted sums of whole pixels, which is what `embedding_bag` computes.
+2016). Both transforms are weighted sums of whole pixels, which is what `embedding_bag` computes, and the 36 products
+are one pointwise convolution with 36 groups.
 """
 
 from functools import lru_cache
@@ -11,9 +12,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-PATCHES_AT_ONCE = 320  # Their transforms stay in the processor's cache.
+PATCHES_AT_ONCE = 192  # Their transforms stay in the processor's cache.
 MIN_PATCHES = 48  # With fewer, reading four times the weights costs more than is saved.
 STEP, SIDE = 4, 6
+GROUPED = [0, 0], [1, 1], [1, 1], SIDE**2  # Padding, stride, dilation and groups.
 PATCH_TRANSFORM = (
     (4, 0, -5, 0, 1, 0),
     (0, -4, -4, 1, 1, 0),
@@ -55,17 +57,19 @@ class Winograd:
 
     def __init__(self, weight: Tensor, bias: Tensor) -> None:
         kernels = _in_both_axes(KERNEL_TRANSFORM_24THS) / 24**2 @ weight.reshape(-1, 9).T
-        matrices = kernels.view(SIDE**2, *weight.shape[:2])
-        self.matrices = [torch.ops.mkldnn._reorder_linear_weight(matrix, PATCHES_AT_ONCE) for matrix in matrices]
-        self.biases = [bias if place == IN_EVERY_OUTPUT else None for place in range(SIDE**2)]
+        outputs, inputs = weight.shape[:2]
+        shape = [1, SIDE**2 * inputs, 1, PATCHES_AT_ONCE]
+        self.weight = torch.ops.mkldnn._reorder_convolution_weight(kernels.view(-1, inputs, 1, 1), *GROUPED, shape)
+        self.bias = functional.pad(bias, (IN_EVERY_OUTPUT * outputs, (SIDE**2 - 1 - IN_EVERY_OUTPUT) * outputs))
 
     def __call__(self, images: Tensor) -> Tensor:
         count, channels, height, width = images.shape
         pixels = images.permute(0, 2, 3, 1).reshape(-1, channels).contiguous()
         parts = []
         for transform, restore in _plan(count, height, width):
-            terms = zip(transform(pixels).view(SIDE**2, -1, channels), self.matrices, self.biases, strict=True)
-            parts.append(restore(torch.cat([torch.ops.mkldnn._linear_pointwise(*t, "none", [], "") for t in terms])))
+            patches = transform(pixels).view(1, 1, -1, SIDE**2 * channels).permute(0, 3, 1, 2)
+            sums = torch.ops.mkldnn._convolution_pointwise(patches, self.weight, self.bias, *GROUPED, "none", [], "")
+            parts.append(restore(sums.permute(0, 2, 3, 1).reshape(SIDE**2 * patches.shape[3], -1)))
         outputs = torch.cat(parts) if len(parts) > 1 else parts[0]
         return outputs.view(count, height, width, -1).permute(0, 3, 1, 2)
 
@@ -82,11 +86,11 @@ def _plan(count: int, height: int, width: int) -> list[tuple[Sums, Sums]]:
 
 def _band_sums(patches: Tensor) -> tuple[Sums, Sums]:
     """Patches hold the numbers of their pixels, and -1 outside the image."""
-    read = patches.flatten(1).repeat(SIDE**2, 1)
-    weights = _in_both_axes(PATCH_TRANSFORM).repeat_interleave(len(patches), dim=0)
+    read = patches.flatten(1).repeat_interleave(SIDE**2, dim=0)
+    weights = _in_both_axes(PATCH_TRANSFORM).repeat(len(patches), 1)
     written, order = patches[:, 1:-1, 1:-1].flatten().sort()
     order = order[written >= 0]
-    products = order[:, None] // STEP**2 + len(patches) * torch.arange(SIDE**2)
+    products = order[:, None] // STEP**2 * SIDE**2 + torch.arange(SIDE**2)
     return Sums.of(read, weights * (read >= 0)), Sums.of(products, _in_both_axes(OUTPUT_TRANSFORM)[order % STEP**2])
 
 

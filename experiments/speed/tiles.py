@@ -51,7 +51,7 @@ def same_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
         masks = f" and mask AP {scores.mask.ap:.2f}" if scores.mask else ""
         return f"; box AP {scores.box.ap:.2f}{masks} on {len(chips)} simulated chips"
 
-    return _compare(options, options.checkpoint, tiles, scratch, accuracy)
+    return _compare(options, options.checkpoint, tiles, Tiling(), scratch, accuracy)
 
 
 def paper_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
@@ -60,7 +60,7 @@ def paper_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
 
 def gpu_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
     """Ours against a plain loop, since the peers' environments are for CPUs."""
-    checkpoint, tile = _as_in_the_paper(options, scratch)
+    checkpoint, tile, _ = _as_in_the_paper(options, scratch)
     settings = PredictOptions(device=options.device)
     count, size = (2, 2) if options.trial else (PAPER_TILES, settings.batch_size)
     plain, batches = load_detector(checkpoint).to(options.device), [tile.repeat(size, axis=0)] * (count // size)
@@ -84,7 +84,7 @@ def gpu_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
 
 
 def _compare(
-    options: Namespace, checkpoint: Path, tiles: Image, scratch: Path, accuracy: Callable[[Detect], str]
+    options: Namespace, checkpoint: Path, tiles: Image, tiling: Tiling, scratch: Path, accuracy: Callable[[Detect], str]
 ) -> list[Measurement]:
     expected = load_detector(checkpoint).detect(torch.from_numpy(tiles))
     with ExitStack() as stack:
@@ -92,8 +92,10 @@ def _compare(
         tools: dict[str, Detect] = {name: partial(_ask, peer, scratch / "tiles.npy") for name, peer in peers.items()}
         runs = {name: partial(peer.run, tiles=str(scratch / "tiles.npy")) for name, peer in peers.items()}
         for precision in PRECISIONS:
-            runtime = stack.enter_context(open_runtime(checkpoint, PredictOptions(device="cpu", precision=precision)))
-            tools[f"wakebench {precision}"] = detect = partial(_in_batches, runtime)
+            settings = PredictOptions(device="cpu", precision=precision, scene=tiling)
+            runtime = stack.enter_context(open_runtime(checkpoint, settings))
+            pool = stack.enter_context(ThreadPoolExecutor(pace(checkpoint, settings).workers))
+            tools[f"wakebench {precision}"] = detect = partial(_in_batches, pool, runtime)
             runs[f"wakebench {precision}"] = partial(_seconds, detect, tiles)
         # This also warms each tool up.
         agreement = {name: _agreement(detect(tiles), expected) for name, detect in tools.items()}
@@ -110,9 +112,11 @@ def _ask(peer: Peer, file: Path, tiles: Image) -> list[list[Wake]]:
     return [[Wake(box_ring(*box), score, is_box=True) for *box, score in found] for found in peer.result]
 
 
-def _in_batches(detect: Detect, tiles: Image) -> list[list[Wake]]:
+def _in_batches(pool: ThreadPoolExecutor, detect: Detect, tiles: Image) -> list[list[Wake]]:
+    """As the tiler calls it."""
     size = PredictOptions.batch_size
-    return [wakes for first in range(0, len(tiles), size) for wakes in detect(tiles[first : first + size])]
+    batches = (tiles[first : first + size] for first in range(0, len(tiles), size))
+    return [wakes for found in pool.map(detect, batches) for wakes in found]
 
 
 def _seconds(detect: Detect, tiles: Image) -> float:
@@ -136,12 +140,12 @@ def _scene_tiles(options: Namespace, tiling: Tiling, count: int, scratch: Path) 
         return np.stack([tile.image for tile in islice(Search(options.part, scene, scratch, plan).pending(), count)])
 
 
-def _as_in_the_paper(options: Namespace, scratch: Path) -> tuple[Path, Image]:
+def _as_in_the_paper(options: Namespace, scratch: Path) -> tuple[Path, Image, Tiling]:
     """The same weights with the paper's numbers of proposals and samples, and tiles of its size."""
     card = read_card(options.checkpoint)
     paper = compose_settings("train", ["model=cascade", "backbone=r50", "schedule=paper"])["model"]
     extractors = {name: part for name, part in paper["roi_head"].items() if name.endswith("extractor")}
     config = card.detector | {"test_cfg": paper["test_cfg"], "roi_head": card.detector["roi_head"] | extractors}
     save_file(load_file(options.checkpoint), scratch / "model", replace(card, detector=config).to_metadata())
-    side_px = (128 if options.trial else PAPER_TILE_PX) / card.preprocessing.scale
-    return scratch / "model", _scene_tiles(options, Tiling(tile_px=round(side_px)), 1, scratch)
+    tiling = Tiling(tile_px=round((128 if options.trial else PAPER_TILE_PX) / card.preprocessing.scale))
+    return scratch / "model", _scene_tiles(options, tiling, 1, scratch), tiling

@@ -14,7 +14,6 @@ import numpy as np
 
 from experiments.speed.measuring import Measurement
 from experiments.speed.peers import started_peers
-from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.card import ModelCard
 from wakebench.detectors.checkpoint import save_detector
 from wakebench.detectors.devices import choose_precision
@@ -107,7 +106,6 @@ def _job(options: Namespace, scratch: Path, *overrides: str) -> Job:
 def _train(job: Job, scratch: Path, on_point: Callable[[Job, str, Point, float], None]) -> Detector:
     """`on_point` also gets the seconds since it last returned, and may raise Stop."""
     started, splits = start_detector(job.model, job.start), load_splits(job.data).splits
-    keep_freed_memory()  # As a job's own process does.
     clock = time.perf_counter()
 
     def log(split: str, point: Point) -> None:

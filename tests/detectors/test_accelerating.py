@@ -1,5 +1,7 @@
 """Each fast path against the plain model."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pytest
 import torch
@@ -72,7 +74,8 @@ def dense_outputs(detector, tiles):
 def test_float32_keeps_the_detections(tmp_path, tiles, name):
     plain, path = stored(tmp_path, name)
     fast = runtime.load_accelerated(path, "auto")
-    expected, found = plain.detect(torch.from_numpy(tiles)), runtime.tile_callback(fast)(tiles)
+    with runtime.tile_callback(fast) as detect:
+        expected, found = plain.detect(torch.from_numpy(tiles)), detect(tiles)
     assert all(expected) and list(map(len, found)) == list(map(len, expected))
     for ours, theirs in zip(sum(found, []), sum(expected, []), strict=True):  # noqa: RUF017
         assert ours.score == pytest.approx(theirs.score, abs=1e-4)
@@ -94,6 +97,19 @@ def test_lower_precision_stays_close(tmp_path, tiles, monkeypatch, name, precisi
     expected, found = dense_outputs(plain, tiles), dense_outputs(fast, tiles)
     assert 1e-4 < (found - expected).norm() / expected.norm() < 0.06
     torch.testing.assert_close(dense_outputs(fast, tiles[::-1].copy()).sort()[0], found.sort()[0])
+
+
+@pytest.mark.parametrize("precision", ["32", "int8"])
+def test_two_callers_find_what_one_does_and_give_the_threads_back(tmp_path, tiles, monkeypatch, precision):
+    monkeypatch.setattr(runtime, "CALIBRATION_CHIPS", 1)
+    fast, threads = runtime.load_accelerated(stored(tmp_path, "cascade")[1], precision), torch.get_num_threads()
+    batches = [tiles[:1], tiles[1:], tiles[:, ::-1].copy()] * 2
+    with runtime.tile_callback(fast, callers=2) as detect, ThreadPoolExecutor(2) as pool:
+        together = list(pool.map(detect, batches))
+        in_turn = list(map(detect, batches))
+    assert torch.get_num_threads() == threads
+    for found, expected in zip(together, in_turn, strict=True):
+        assert [wake.score for wake in found[0]] == pytest.approx([wake.score for wake in expected[0]], abs=1e-4)
 
 
 def test_predict_and_evaluate_take_int8_and_repeat_themselves(tmp_path, monkeypatch):

@@ -30,6 +30,11 @@ def test_a_small_image_is_one_tile_without_padding_at_the_ground_scale():
     assert tile.shape == (150, 100)
 
 
+def test_one_more_row_of_tiles_is_taken_where_that_spares_a_band_of_padding():
+    grid = plan_tiles(Window(0, 0, 18_000, 9_200), (10, 10), MODEL, Tiling())
+    assert grid.tiles[0].shape == (238, 256)
+
+
 def test_the_paper_steps_by_500_and_resizes_a_tile_to_a_training_chip():
     grid = plan_tiles(Window(0, 0, 2200, 1000), (10, 10), Preprocessing(1.5625, 6.4, 800), Tiling(1000, 500, "paper"))
     assert [tile.window for tile in grid.tiles] == [Window(left, 0, 1000, 1000) for left in (0, 500, 1000, 1200)]

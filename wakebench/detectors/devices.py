@@ -18,14 +18,12 @@ def choose_device(device: str) -> str:
 
 def choose_precision(precision: str | int, device: str) -> str:
     """Mixed precision wherever the hardware has it natively; emulated, it is slower than full precision."""
-    if precision == "auto" and device == "cuda":
+    if precision == "auto":
         import torch
 
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "16"
-    if precision == "auto":
-        from wakebench.detectors.openvino_cpu import has_native_bf16
-
-        return "bf16" if has_native_bf16() else "32"
+        if device == "cuda":
+            return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "16"
+        return "bf16" if torch.cpu._is_avx512_bf16_supported() else "32"
     if str(precision) not in ("32", "bf16", "16"):
         raise SettingsError(f"precision={precision} is unknown. Choose auto, 32, bf16 or 16.")
     if str(precision) == "16" and device == "cpu":

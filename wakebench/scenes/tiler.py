@@ -58,6 +58,11 @@ def run_searches(
         pool.shutdown(wait=False, cancel_futures=True)
 
 
+def in_cpu_batches(detect: Detect, tiles: Image) -> list[list[Wake]]:
+    size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
+    return [wakes for first in range(0, len(tiles), size) for wakes in detect(tiles[first : first + size])]
+
+
 def _batches(searches: Iterable[Search], batch_size: int, batch_pixels: int) -> Iterator[_Batch]:
     batch = _Batch()
     for search in searches:

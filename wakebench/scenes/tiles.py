@@ -20,6 +20,7 @@ MAX_TILES = 1_000_000
 MIN_TILE_PX = 32
 TILE_CHIPS = 2.0
 OVERLAP_CHIPS = 0.25
+PADDED_TO_PX = 32  # The coarsest stride of a ResNet.
 GAP_CHIPS = 0.25
 MAX_GAP_M = 1500  # Beyond this, the next piece may well be the next ship of a lane.
 
@@ -67,8 +68,8 @@ def plan_tiles(region: Window, spacing_m: tuple[float, float] | None, model: Pre
         scale_x = scale_y = model.window_px / tiling.tile_px
     else:
         scale_x, scale_y = (min(model.scale_for(metres), _most_scale(model)) for metres in spacing_m or (None, None))
-    columns = _spans(region.left, region.width, model.window_px / scale_x, tiling)
-    rows = _spans(region.top, region.height, model.window_px / scale_y, tiling)
+    columns = _spans(region.left, region.width, model.window_px, scale_x, tiling)
+    rows = _spans(region.top, region.height, model.window_px, scale_y, tiling)
     shape = max(round(rows[0].size * scale_y), 1), max(round(columns[0].size * scale_x), 1)
     if max(shape) > MAX_TILE_SIDE:
         raise SettingsError(f"Tiles would be {max(shape)} px for the model, over {MAX_TILE_SIDE}. Lower scene.tile_px.")
@@ -120,13 +121,20 @@ class _Span(NamedTuple):
     core_size: int
 
 
-def _spans(origin: int, length: int, chip: float, tiling: Tiling) -> list[_Span]:
-    """Tiles of one size along one side; `chip` is the side of a training chip in the scene's pixels."""
+def _fitting_size(length: int, overlap: int, step: float, scale: float) -> int:
+    """The size gives a little, so that no strip is searched twice just to fill the last tile, and little is padded."""
+    nearest = max(round((length - overlap) / step), 1)
+    counts = (nearest, nearest + 1) if nearest > 1 else (1,)
+    sizes = {count: min(ceil((length + (count - 1) * overlap) / count), length) for count in counts}
+    return sizes[min(sizes, key=lambda count: count * ceil(round(sizes[count] * scale) / PADDED_TO_PX))]
+
+
+def _spans(origin: int, length: int, window_px: int, scale: float, tiling: Tiling) -> list[_Span]:
+    """Tiles of one size along one side."""
+    chip = window_px / scale
     overlap = int(OVERLAP_CHIPS * chip if tiling.overlap_px is None else tiling.overlap_px)
     if tiling.tile_px is None:
-        # The size gives a little, so that no strip is searched twice just to fill the last tile.
-        count = max(round((length - overlap) / ((TILE_CHIPS - OVERLAP_CHIPS) * chip)), 1)
-        size = min(ceil((length + (count - 1) * overlap) / count), length)
+        size = _fitting_size(length, overlap, (TILE_CHIPS - OVERLAP_CHIPS) * chip, scale)
     else:
         size = min(int(tiling.tile_px), length)
         overlap = overlap if tiling.overlap_px is not None else min(overlap, size // 2)

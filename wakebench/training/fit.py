@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from lightning import Trainer
 
+from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.card import ModelCard
 from wakebench.detectors.initialisation import start_detector
 from wakebench.errors import TrainingError
@@ -27,9 +28,12 @@ from wakebench.training.stream.crops import StreamCrops
 from wakebench.training.stream.windows import SceneCrops
 from wakebench.training.tracking import Log
 
+LARGEST_TENSOR_MB = 1000
+
 
 def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log, seat: Seat | None = None) -> dict[str, Any]:
     """Train, or go on training, and return what the run's record says about it. Each of several ranks has a seat."""
+    keep_freed_memory(LARGEST_TENSOR_MB)
     torch.manual_seed(job.seed)
     detector, keys = start_detector(job.model, job.start)
     if seat is not None:

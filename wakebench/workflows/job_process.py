@@ -23,8 +23,6 @@ from wakebench.workflows.launcher import own_package_first
 
 RANK_COMMAND = (sys.executable, "-P", "-m", "wakebench.workflows.rank")
 FAILURE_FILE = "failure.json"
-# Otherwise glibc hands each large tensor back to the system, and the next step faults its pages in again.
-KEEP_FREED_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**30), "MALLOC_TRIM_THRESHOLD_": str(2**31)}
 # Ranks share a machine, and trust whatever reaches their sockets.
 LOOPBACK_ONLY = dict.fromkeys(("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"), "lo0" if sys.platform == "darwin" else "lo")
 # DDP advises against searching for unused parameters, which users cannot choose.
@@ -116,7 +114,7 @@ def _finish(job: Job, folder: Path, slot: Mapping[str, str], is_alone: bool) -> 
 
 def _run_ranks(count: int, folder: Path, meeting: Path, slot: Mapping[str, str], log: IO[bytes] | None) -> Waiting[int]:
     """The exit status of the first rank to fail, or 0."""
-    environment = KEEP_FREED_MEMORY | LOOPBACK_ONLY | NO_ADVICE | os.environ | own_package_first() | dict(slot)
+    environment = LOOPBACK_ONLY | NO_ADVICE | os.environ | own_package_first() | dict(slot)
     if (threads := environment.get("OMP_NUM_THREADS", "")).isdecimal():
         environment["OMP_NUM_THREADS"] = str(max(int(threads) // count, 1))
     with ExitStack() as stack:

@@ -5,10 +5,12 @@ from pathlib import Path
 
 from wakebench.detectors.card import read_card
 from wakebench.detectors.devices import choose_device, choose_precision
-from wakebench.detectors.onednn.support import can_accelerate
+from wakebench.detectors.onednn.support import KINDS, can_accelerate
 from wakebench.scenes.threads import worker_count
 from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect, Pace
 from wakebench.workflows.predict_options import PredictOptions
+
+SMALL_CHIP_PX = 128
 
 
 def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextManager[Detect]:
@@ -21,11 +23,11 @@ def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextMa
     if can_accelerate(kind, options.device, options.precision):
         from wakebench.detectors.mmdetection.runtime import load_accelerated, tile_callback
 
-        return nullcontext(tile_callback(load_accelerated(checkpoint, options.precision)))
+        return tile_callback(load_accelerated(checkpoint, options.precision), pace(checkpoint, options).workers)
     if _is_wakeline_on_cpu(kind, options):
         from wakebench.detectors.wakeline.runtime import load_wakeline
 
-        is_half = choose_precision(options.precision, "cpu") == "bf16"
+        is_half = None if options.precision == "auto" else choose_precision(options.precision, "cpu") == "bf16"
         return nullcontext(load_wakeline(checkpoint, is_half, worker_count()))
 
     from wakebench.detectors.checkpoint import load_detector
@@ -35,11 +37,17 @@ def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextMa
 
 
 def pace(checkpoint: Path, options: PredictOptions) -> Pace:
-    """Half of wakeline's work is outside its networks, so on a CPU each core takes a small batch of its own."""
-    if not _is_wakeline_on_cpu(read_card(checkpoint).detector.get("type"), options):
-        # A GPU has two callers, so that the next batch is stacked and pinned while it works.
-        return Pace(options.batch_size, options.devices * (2 if _is_on_gpu(options) else 1))
-    return Pace(options.batch_size, worker_count(), CPU_BATCH_PIXELS)
+    card = read_card(checkpoint)
+    kind = card.detector.get("type")
+    if _is_wakeline_on_cpu(kind, options):
+        # Half of its work is outside its networks, so each core takes a small batch of its own.
+        return Pace(options.batch_size, worker_count(), CPU_BATCH_PIXELS)
+    if kind in KINDS and can_accelerate(kind, options.device, options.precision):
+        # Small tiles keep cores waiting on each other at every layer. Large ones would double the memory.
+        has_small_tiles = options.scene.tile_px is None and card.preprocessing.window_px <= SMALL_CHIP_PX
+        return Pace(options.batch_size, min(worker_count(), 2) if has_small_tiles else 1)
+    # A GPU has two callers, so that the next batch is stacked and pinned while it works.
+    return Pace(options.batch_size, options.devices * (2 if _is_on_gpu(options) else 1))
 
 
 def _is_wakeline_on_cpu(kind: object, options: PredictOptions) -> bool:

@@ -49,7 +49,8 @@ class Detector(nn.Module):
 
     def losses(self, images: Tensor, wakes: Sequence[Sequence[Wake]]) -> dict[str, Tensor]:
         """The terms whose sum is the training loss."""
-        terms = self._run(images, wakes, "loss")
+        with DefaultScope.overwrite_default_scope("mmdet"):
+            terms = self._run(images, wakes, "loss")
         return {name: _total(term) for name, term in terms.items() if "loss" in name}
 
     @torch.no_grad()
@@ -63,8 +64,7 @@ class Detector(nn.Module):
         preprocessor = self.model.data_preprocessor.to(images.device)
         batch = preprocessor({"inputs": images[:, None].expand(-1, 3, -1, -1), "data_samples": samples}, mode == "loss")
         inputs = batch["inputs"].contiguous(memory_format=torch.channels_last)
-        with DefaultScope.overwrite_default_scope("mmdet"):
-            return self.model(inputs, batch["data_samples"], mode=mode)
+        return self.model(inputs, batch["data_samples"], mode=mode)
 
 
 def _to_full_precision(_module: nn.Module, _inputs: object, output: object) -> object:

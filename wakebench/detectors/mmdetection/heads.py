@@ -39,12 +39,14 @@ class OutlineMaskHead(FCNMaskHead):
 class PaperCascadeRoIHead(CascadeRoIHead):
     """The cascade as the paper ran it in Detectron2. docs/models.md lists how MMDetection's differs."""
 
-    def _bbox_forward(self, stage: int, x: tuple[Tensor], rois: Tensor) -> dict[str, Tensor]:
+    def _bbox_forward(
+        self, stage: int, x: tuple[Tensor], rois: Tensor, stage_chances: list[Tensor] | None = None
+    ) -> dict[str, Tensor]:
         results = super()._bbox_forward(stage, x, rois)
         if results["bbox_feats"].requires_grad:
             results["bbox_feats"].register_hook(lambda gradient: gradient / self.num_stages)
-        if not self.training:
-            self._stage_chances.append(results["cls_score"].softmax(dim=1))
+        if stage_chances is not None:
+            stage_chances.append(results["cls_score"].softmax(dim=1))
         return results
 
     def bbox_loss(self, stage: int, x: tuple[Tensor], sampling_results: list) -> dict[str, Any]:
@@ -54,10 +56,12 @@ class PaperCascadeRoIHead(CascadeRoIHead):
         return super().bbox_loss(stage, x, sampling_results)
 
     def _refine_roi(self, *, num_proposals_per_img: tuple[int, ...], **arguments: Any) -> tuple:
-        self._stage_chances: list[Tensor] = []
-        rois, _, deltas = super()._refine_roi(num_proposals_per_img=num_proposals_per_img, **arguments)
+        chances: list[Tensor] = []
+        rois, _, deltas = super()._refine_roi(
+            num_proposals_per_img=num_proposals_per_img, stage_chances=chances, **arguments
+        )
         # The caller takes a softmax, which turns these back into the mean of the stages' probabilities.
-        return rois, torch.stack(self._stage_chances).mean(dim=0).log().split(num_proposals_per_img), deltas
+        return rois, torch.stack(chances).mean(dim=0).log().split(num_proposals_per_img), deltas
 
     def init_mask_head(self, mask_roi_extractor: dict, mask_head: dict) -> None:
         self.mask_head = nn.ModuleList([MODELS.build(mask_head)])

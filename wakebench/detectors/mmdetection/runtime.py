@@ -1,7 +1,8 @@
 """Running a checkpoint of the ResNet detectors on a CPU, without Lightning."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from wakebench.detectors.onednn.integers import Ranges
 from wakebench.detectors.onednn.layers import Convolution
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image, Patch, Preprocessing, resample, to_model_input
-from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect
+from wakebench.scenes.tiler import Detect, in_cpu_batches
 from wakebench.simulation.chips import PIXEL_SPACING_M, simulate_chip
 
 CALIBRATION_SEED, CALIBRATION_CHIPS, CALIBRATION_SIDE_PX = 8_000_008, 8, 256
@@ -34,16 +35,22 @@ def load_accelerated(path: Path, precision: str) -> Detector:
     return detector.eval()
 
 
-def tile_callback(detector: Detector) -> Detect:
+@contextmanager
+def tile_callback(detector: Detector, callers: int = 1) -> Iterator[Detect]:
+    """torch's threads are shared out among `callers`, the threads that will call it at once."""
     keep_freed_memory()
-    one_at_a_time = Lock()
+    threads = torch.get_num_threads()
 
     def detect(tiles: Image) -> list[list[Wake]]:
-        size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
-        with one_at_a_time, torch.inference_mode():
-            return [wakes for batch in torch.from_numpy(tiles).split(size) for wakes in detector.detect(batch)]
+        if torch.get_num_threads() != (share := max(threads // callers, 1)):
+            torch.set_num_threads(share)
+        with torch.inference_mode():
+            return in_cpu_batches(lambda batch: detector.detect(torch.from_numpy(batch)), tiles)
 
-    return detect
+    try:
+        yield detect
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _calibrate(detector: Detector, layers: list[Convolution], preprocessing: Preprocessing) -> None:

@@ -1,12 +1,15 @@
 """Convolution in int8, with a step for each filter's weights and one for each layer's values."""
 
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
 LEVELS = 255
+PACKING = Lock()
+"""Weights are packed for the first input that they meet, and several threads may bring one."""
 
 
 class Bytes(NamedTuple):
@@ -55,9 +58,10 @@ class IntegerKernel:
 
     def __call__(self, images: Tensor | Bytes, shortcut: Any) -> Tensor | Bytes:
         coded = self._coded(images)
-        if not self.weight.is_mkldnn:
-            shape = list(coded.values.shape)
-            self.weight = torch.ops.onednn.qconv_prepack(self.weight, self.steps, *coded[1:], *self.geometry, shape)
+        with PACKING:
+            if not self.weight.is_mkldnn:
+                shape = list(coded.values.shape)
+                self.weight = torch.ops.onednn.qconv_prepack(self.weight, self.steps, *coded[1:], *self.geometry, shape)
         product, rest = (*coded, self.weight, self.steps, self.zeros), (self.bias, *self.geometry, *self.output)
         if shortcut is None:
             outputs = torch.ops.onednn.qconv_pointwise(*product, *rest, self.activation, [], "")

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from wakebench.detectors.onednn import winograd
-from wakebench.detectors.onednn.integers import Bytes, IntegerKernel, Ranges
+from wakebench.detectors.onednn.integers import PACKING, Bytes, IntegerKernel, Ranges
 
 WINOGRAD_CHANNELS = range(64, 385)
 
@@ -54,14 +54,16 @@ class Convolution(nn.Module):
     def _in_floats(self, images: Tensor, shortcut: Tensor | None) -> Tensor:
         # Rounding in bfloat16 would spoil the transforms, and calibration is over before they pay.
         if self._fits_winograd and self.dtype == torch.float32 and self.ranges is None and winograd.pays(images):
-            self._winograd = self._winograd or winograd.Winograd(self.weight, self.bias)
+            with PACKING:
+                self._winograd = self._winograd or winograd.Winograd(self.weight, self.bias)
             outputs = self._winograd(images) if shortcut is None else self._winograd(images).add_(shortcut)
             return outputs.relu_() if self.relu else outputs
-        if self._packed is None:
-            weight = self.weight.to(self.dtype, memory_format=torch.channels_last)
-            self._packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, list(images.shape))
-            if not self._fits_winograd and self.ranges is None:
-                del self.weight
+        with PACKING:
+            if self._packed is None:
+                weight = self.weight.to(self.dtype, memory_format=torch.channels_last)
+                self._packed = torch.ops.mkldnn._reorder_convolution_weight(weight, *self.geometry, list(images.shape))
+                if not self._fits_winograd and self.ranges is None:
+                    del self.weight
         arguments = images, self._packed, self.bias.to(self.dtype), *self.geometry
         if shortcut is None:
             return torch.ops.mkldnn._convolution_pointwise(*arguments, "relu" if self.relu else "none", [], "")

@@ -1,17 +1,16 @@
 """Running a wakeline checkpoint on the CPU with OpenVINO, which starts seconds sooner than torch."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from wakebench.detectors.allocator import keep_freed_memory
-from wakebench.detectors.devices import choose_precision
-from wakebench.detectors.openvino_cpu import compile_model
+from wakebench.detectors.openvino_cpu import compile_model, has_native_bf16
 from wakebench.detectors.wakeline.detection import detect
 from wakebench.detectors.wakeline.stored import StoredNetworks, read_networks
-from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
-from wakebench.scenes.tiler import CPU_BATCH_PIXELS, Detect
+from wakebench.scenes.tiler import Detect, in_cpu_batches
 
 STRIPS_AT_ONCE = 64
 """Each new batch size makes the convolutions plan afresh, so there are few."""
@@ -44,12 +43,6 @@ def load_wakeline(path: Path, half_precision: bool | None = None, callers: int =
     """
     keep_freed_memory()
     stored = read_networks(path)
-    is_half = choose_precision("auto", "cpu") == "bf16" if half_precision is None else half_precision
+    is_half = has_native_bf16() if half_precision is None else half_precision
     networks = CompiledNetworks(stored, "bf16" if is_half else "32", callers)
-
-    def detect_in_tiles(tiles: Image) -> list[list[Wake]]:
-        size = max(CPU_BATCH_PIXELS // tiles[0].size, 1)
-        batches = (tiles[first : first + size] for first in range(0, len(tiles), size))
-        return [wakes for batch in batches for wakes in detect(networks, batch, stored.design)]
-
-    return detect_in_tiles
+    return partial(in_cpu_batches, partial(detect, networks, design=stored.design))

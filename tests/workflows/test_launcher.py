@@ -90,7 +90,7 @@ def test_a_login_node_plans_for_the_gpus_that_the_launcher_asks_for(tmp_path, as
     ("override", "message"),
     [
         ("hydra.launcher.nodes=2", "one task on one node"),
-        ("hydra.launcher.partiton=gpu", "Could not override"),
+        ("hydra.launcher.partiton=gpu", "Did you mean hydra.launcher.partition"),
         ("parallel=2", "array_parallelism"),
         ("device=cuda", "asks for no GPU"),
     ],

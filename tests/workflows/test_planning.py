@@ -53,7 +53,7 @@ def test_what_shapes_the_result_shapes_the_folder_and_seed_leaves_the_splits_alo
     ("override", "message"),
     [
         ("model=yolo", "Could not find 'model/yolo'"),
-        ("schedule.iteration=3", "Could not override 'schedule.iteration'"),
+        ("schedule.iteration=3", "Did you mean schedule.iterations"),
         ("schedule.iterations=0", "schedule.iterations: Input should be greater than 0"),
         ("schedule.warmup=9", "outlasts iterations"),
         ("schedule.accumulate=3", "must divide batch_size"),

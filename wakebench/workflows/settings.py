@@ -1,7 +1,9 @@
 """Composing settings from `conf/` with Hydra."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -21,6 +23,7 @@ Settings: TypeAlias = dict[str, Any]
 _PACKAGE = Path(__file__).parent.parent
 # The wheel carries conf/ inside the package; a checkout has it alongside.
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
+_UNKNOWN_KEY = re.compile(r"Could not override '(.+)'\.\nTo append to your config")
 
 
 class Composed(NamedTuple):
@@ -37,6 +40,33 @@ def compose_settings(name: str, overrides: Sequence[str] = (), config_dirs: Sequ
 
 
 def compose_in_full(name: str, overrides: Sequence[str], config_dirs: Sequence[Path]) -> Composed:
+    try:
+        return _compose(name, overrides, config_dirs)
+    except SettingsError as error:
+        unknown = _UNKNOWN_KEY.search(str(error))
+        if unknown is None or unknown[1] not in map(override_key, overrides):
+            raise
+        known = compose_in_full(name, [text for text in overrides if override_key(text) != unknown[1]], config_dirs)
+        raise SettingsError(_explain_unknown(unknown[1], known)) from error
+
+
+def _explain_unknown(key: str, known: Composed) -> str:
+    """Hydra advises adding the key with +, after which a misspelt setting may have no effect."""
+    keys = [*known.choices, *_dotted_keys(known.settings), *_dotted_keys(known.launcher, "hydra.launcher.")]
+    alike = [one for one in keys if get_close_matches(key.split(".")[-1], one.split(".")[-1:], cutoff=0.75)]
+    guess = "".join(f" Did you mean {one}?" for one in get_close_matches(key, alike, n=1, cutoff=0))
+    remedy = f"To add it, write +{key}=VALUE." if key.startswith(("model.", "hydra.")) else "See --help."
+    return f"{key} is not a setting here.{guess} {remedy}"
+
+
+def _dotted_keys(value: object, prefix: str = "") -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for key, child in value.items() if isinstance(value, dict) else enumerate(value):
+            yield f"{prefix}{key}"
+            yield from _dotted_keys(child, f"{prefix}{key}.")
+
+
+def _compose(name: str, overrides: Sequence[str], config_dirs: Sequence[Path]) -> Composed:
     with _hydra():
         config = compose(name, [*overrides, _search_path(config_dirs)], return_hydra_config=True)
         choices = dict(config.hydra.runtime.choices)

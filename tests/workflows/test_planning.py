@@ -3,8 +3,9 @@ import shutil
 
 import pytest
 
+from tests.labels.builders import WAKE, coco_folder
 from tests.training.jobs import SMOKE, plan
-from wakebench.errors import SettingsError, WakebenchError
+from wakebench.errors import InputError, SettingsError, WakebenchError
 from wakebench.workflows.drafts import draft_job
 from wakebench.workflows.planning import plan_jobs, with_paths
 from wakebench.workflows.settings import expand_sweep
@@ -93,6 +94,16 @@ def test_a_folder_is_known_by_its_content_and_boxes_cannot_teach_masks(tmp_path)
         plan_own(tmp_path / "first")
     [boxes] = plan_own(tmp_path / "first", "model.roi_head.mask_head=null")
     assert boxes.data_summary.fingerprint != first.data_summary.fingerprint
+
+
+@pytest.mark.parametrize("split", ["val", "test"])
+def test_a_held_out_chip_that_cannot_be_read_is_refused_before_any_training(tmp_path, split):
+    for name in ("train", "val", "test"):
+        coco_folder(tmp_path / "set" / name, {"a.png": [("wake", WAKE)]})
+    broken = tmp_path / "set" / split / "a.png"
+    broken.write_bytes(broken.read_bytes()[:2000])
+    with pytest.raises(InputError, match=f"{split}/a.png.*`wakebench data` lists"):
+        plan_own(tmp_path / "set")
 
 
 @pytest.mark.parametrize("name", ["résultats,2024_01", "it's [a] ${b}", "back\\${slash}\\"])

@@ -1,6 +1,6 @@
 """Checks that need every image's pixels, and so are not part of reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -19,6 +19,14 @@ def read_preview(chip: Chip) -> Patch:
     with open_scene(chip.path) as scene:
         shape = max(round(scene.height * zoom), 1), max(round(scene.width * zoom), 1)
         return scene.read(Window(0, 0, scene.width, scene.height), shape)
+
+
+def require_readable(chips: Iterable[Chip]) -> None:
+    for chip in chips:
+        try:
+            read_preview(chip)
+        except InputError as error:
+            raise InputError(f"{error} `wakebench data` lists every unusable image of the set.") from error
 
 
 def find_unusable_images(chips: Sequence[Chip]) -> list[Problem]:

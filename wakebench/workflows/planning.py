@@ -12,6 +12,7 @@ from wakebench.detectors.starts import Start, choose_starts, expect_starts
 from wakebench.detectors.trial import try_detector
 from wakebench.errors import SettingsError
 from wakebench.files import value_digest
+from wakebench.labels.checks import require_readable
 from wakebench.training.job import Job, Schedule
 from wakebench.workflows.datasets import SplitSet, choose_preprocessing, load_splits, mention_problems
 from wakebench.workflows.drafts import Draft, draft_job, naming_bad_settings
@@ -52,6 +53,9 @@ def plan_jobs(
         if (key := value_digest(draft.settings["data"])) not in data_sets:
             data_sets[key] = load_splits(draft.settings["data"])
             mention_problems(data_sets[key].labelled)
+            if "simulate" not in draft.settings["data"]:
+                # A job meets a bad training chip in its first pass, but these only after training.
+                require_readable([*data_sets[key].splits["val"], *data_sets[key].splits["test"]])
     find_starts = expect_starts if only_estimate else choose_starts
     starts = {
         kind: find_starts(kind, [draft.sources for draft in drafts if draft.settings["weights"] == kind])

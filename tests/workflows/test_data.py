@@ -38,6 +38,13 @@ def test_the_command_writes_a_copy_and_a_page_that_shows_the_set(tmp_path, run_w
     assert page.locator("img").evaluate_all("images => images.map(image => image.naturalWidth)") == [384] * 8
 
 
+def test_a_wake_that_runs_off_its_chip_is_measured_inside_it(tmp_path, open_page):
+    strip = {"segmentation": [[40, 30, 100, 30, 100, 40, 40, 40]], "axis": [[40, 35], [640, 35]]}
+    inspect_data(coco_folder(tmp_path / "set", {"a.png": [("wake", strip)]}), tmp_path / "out")
+    rows = open_page(tmp_path / "out/report.html").locator("#sizes tr").all_inner_texts()
+    assert [row.split()[-1] for row in rows[1:]] == ["60", "10"]
+
+
 def test_a_set_that_cannot_be_trained_on_is_still_shown(tmp_path):
     coco_folder(tmp_path / "set", {"a.png": []})
     save_image(tmp_path / "set/a.png", np.ones((80, 100)))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +27,7 @@ LENGTH_BINS = 12
 def write_data_page(
     path: Path, labelled: LabelledSet, splits: Mapping[Split, Sequence[Chip]], coco_digest: str
 ) -> None:
-    wakes = [wake for chip in labelled.chips for wake in chip.wakes if not wake.ignore]
+    wakes = [_as_seen(wake, chip) for chip in labelled.chips for wake in chip.wakes if not wake.ignore]
     outlined = [wake for wake in wakes if not wake.is_box]
     lengths = [wake_length(wake) for wake in wakes]
     sizes = {"Length": lengths, "Width": [wake_width(wake) for wake in outlined]}
@@ -58,6 +59,12 @@ def recorded_digest(page: Path) -> str | None:
     with page.open("rb") as file:
         mark = re.search(rb'data-coco-sha256="(\w+)"', file.read(2**14))
     return mark[1].decode() if mark else None
+
+
+def _as_seen(wake: Wake, chip: Chip) -> Wake:
+    """A wake that was cut at the chip's edge keeps its whole axis, so only its outline measures what is left."""
+    is_whole = wake.axis is None or ((wake.axis >= 0) & (wake.axis <= (chip.width, chip.height))).all()
+    return wake if is_whole else replace(wake, axis=None)
 
 
 def _short(file: Path, root: Path) -> str:

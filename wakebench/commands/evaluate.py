@@ -15,6 +15,7 @@ On labelled chips: COCO box and mask AP.
   split=all                   all, train, val or test, drawn by data.split_seed as in training
   data.pixel_spacing_m=null   what a PNG cannot say; the other settings of `wakebench data` apply too
   device=auto                 auto, cpu or cuda
+  precision=auto              as a training run tests; 32, bf16, 16 or int8 as predict computes
 
 On scenes with NAME.truth.json or NAME.geojson beside them: recall, pieces per wake and false alarms
 per 1,000 km² of sea. The settings of `wakebench predict` apply."""

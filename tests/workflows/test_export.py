@@ -45,6 +45,7 @@ def test_the_documented_example_finds_what_predict_does(tmp_path, monkeypatch, c
         ("checkpoint=toy.safetensors", "toy.safetensors: this model is toy, and only wakeline is exported"),
         ("checkpoint=radon", "only wakeline is exported"),
         ("checkpoint=missing", "missing: no such file"),
+        ("checkpoint=.", "this is a folder"),
         ("toy.safetensors", "Write checkpoint=toy.safetensors"),
     ],
 )

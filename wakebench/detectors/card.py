@@ -31,7 +31,8 @@ class ModelCard:
 
 def read_card(path: Path) -> ModelCard:
     if not path.is_file():
-        raise InputError(f"{path}: no such file. Give the model.safetensors that a training run wrote.")
+        fault = "this is a folder" if path.is_dir() else "no such file"
+        raise InputError(f"{path}: {fault}. Give the model.safetensors that a training run wrote.")
     try:
         with safe_open(path, framework="numpy") as file:
             stored = json.loads((file.metadata() or {})[METADATA_KEY])

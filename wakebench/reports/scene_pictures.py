@@ -20,7 +20,7 @@ from wakebench.scenes.tiles import window_around, window_matrix
 CROP_SIDE_PX = 240
 ARROW_PX = 20
 STRETCH = Preprocessing(1.0, None, 512)
-TINTS = {"land": (176, 150, 96), "calm": (40, 110, 220), "rough": (214, 64, 96), "unsearched": (24, 28, 34)}
+TINTS = {"land": (176, 150, 96), "calm": (40, 110, 220), "rough": (0, 190, 190), "unsearched": (24, 28, 34)}
 
 
 @dataclass(frozen=True)

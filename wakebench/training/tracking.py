@@ -83,7 +83,7 @@ def _open_run(tracking: Tracking, folder: Path, run_id: str, about: dict[str, An
     with patch.dict(os.environ, WANDB_ERROR_REPORTING="false", WANDB_DATA_DIR=own_files, WANDB_CACHE_DIR=own_files):
         import wandb
 
-        with wandb.init(
+        run = wandb.init(
             **tracking.model_dump(),
             **about,
             id=run_id,
@@ -91,5 +91,11 @@ def _open_run(tracking: Tracking, folder: Path, run_id: str, about: dict[str, An
             reinit="create_new",
             dir=folder,
             settings=wandb.Settings(silent=True, console="off", disable_git=True, save_code=False),
-        ) as run:
+        )
+        # As a context manager, the run would print a traceback for a mere fault in the data.
+        exit_code = 1
+        try:
             yield run
+            exit_code = 0
+        finally:
+            run.finish(exit_code=exit_code)

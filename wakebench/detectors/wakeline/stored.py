@@ -25,11 +25,12 @@ PARTS = ("finder", "judge")
 @dataclass(frozen=True)
 class Part:
     graph: bytes
+    parsed: openvino.Model
     weights: dict[str, Image]
     """By the names of the graph's inputs."""
 
     def to_openvino(self) -> openvino.Model:
-        model = core().read_model(self.graph)
+        model = self.parsed.clone()
         for name, weight in self.weights.items():
             slot = model.input(name)
             slot.replace(openvino.op.Constant(weight).output(0))
@@ -68,11 +69,12 @@ def _part(design: Design, name: str, tensors: dict[str, np.ndarray]) -> Part:
     graph, prefix = _graph(design, name), f"networks.{name}."
     # Normalisation layers also store a count of batches, which has no dimension.
     weights = {key: value.astype(np.float32) for key, value in tensors.items() if key.startswith(prefix) and value.ndim}
-    slots = (slot for slot in core().read_model(graph).inputs if slot.any_name.startswith(prefix))
+    parsed = core().read_model(graph)
+    slots = (slot for slot in parsed.inputs if slot.any_name.startswith(prefix))
     wanted = {(slot.any_name, tuple(slot.shape)) for slot in slots}
     if misfits := wanted ^ {(key, weight.shape) for key, weight in weights.items()}:
         raise ValueError(f"{min(misfits)[0]} does not fit its settings")
-    return Part(graph, weights)
+    return Part(graph, parsed, weights)
 
 
 def _graph(design: Design, part: str) -> bytes:

@@ -8,6 +8,7 @@ from wakebench.detectors.onednn import winograd
 from wakebench.detectors.onednn.integers import Ranges
 from wakebench.detectors.onednn.layers import Convolution
 from wakebench.detectors.onednn.support import can_accelerate
+from wakebench.detectors.onednn.training import WideLinear
 from wakebench.errors import SettingsError
 
 pytestmark = pytest.mark.skipif(not can_accelerate("RetinaNet", "cpu", "32"), reason="needs an x86 processor")
@@ -42,3 +43,13 @@ def test_other_models_run_plain_and_refuse_int8():
         can_accelerate("DINO", "cpu", "int8")
     with pytest.raises(SettingsError, match="precision=int4 is unknown"):
         can_accelerate("RetinaNet", "cpu", "int4")
+
+
+@pytest.mark.parametrize("count", [0, 5])
+def test_a_wide_linear_layer_learns_as_a_plain_one(count):
+    torch.manual_seed(0)
+    layer, rows = WideLinear(40, 8), torch.randn(count, 40, requires_grad=True)
+    wanted = [rows, layer.weight, layer.bias]
+    ours, plain = (layer.train(is_training)(rows) for is_training in (True, False))
+    torch.testing.assert_close(ours, plain)
+    torch.testing.assert_close(*(torch.autograd.grad(outputs.square().sum(), wanted) for outputs in (ours, plain)))

@@ -7,13 +7,14 @@ from typing import Any
 import torch
 from mmdet.models.dense_heads import DETRHead, RetinaHead, RTMDetInsHead
 from mmdet.models.dense_heads.base_dense_head import BaseDenseHead
-from mmdet.models.roi_heads import BBoxHead, FCNMaskHead
+from mmdet.models.roi_heads import BBoxHead, ConvFCBBoxHead, FCNMaskHead
 from mmengine import DefaultScope
 from torch import Tensor, nn
 from torch.utils._pytree import tree_map_only
 
 from wakebench.detectors.mmdetection.building import build_model
 from wakebench.detectors.mmdetection.instances import to_sample, to_wakes
+from wakebench.detectors.onednn.training import WideLinear
 from wakebench.geometry.wake import Wake
 
 # RTMDet's layers call these in ways that torch has deprecated, which a user can do nothing about.
@@ -31,6 +32,8 @@ class Detector(nn.Module):
             # Boxes take the precision of these outputs, and half precision would move them by whole pixels.
             if module is features or isinstance(module, BaseDenseHead | BBoxHead | DETRHead | FCNMaskHead):
                 module.register_forward_hook(_to_full_precision)
+            for layer in module.shared_fcs if isinstance(module, ConvFCBBoxHead) else ():
+                layer.__class__ = WideLinear
         self.model.register_state_dict_post_hook(_copy_shared_tensors)
 
     def initialise(self) -> None:

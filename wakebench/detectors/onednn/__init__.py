@@ -1,1 +1,1 @@
-"""Frozen layers on the oneDNN kernels that torch carries, which its eager mode neither prepacks nor fuses."""
+"""Layers on the oneDNN kernels that torch carries, which its eager mode neither prepacks nor fuses."""

@@ -119,7 +119,7 @@ def _train(job: Job, scratch: Path, on_point: Callable[[Job, str, Point, float],
 
 
 def _prepare_for_peers(job: Job, scratch: Path) -> list[float]:
-    """Returns the seconds that loading a batch takes, when its chips are first read and later."""
+    """Returns the seconds that loading a batch takes, when its chips are first read, later, and over the run."""
     schedule, size = job.schedule, job.schedule.batch_size
     detector = start_detector(job.model, job.start)[0]
     save_detector(scratch / "start", detector, ModelCard(job.row.name, job.model, job.preprocessing, 0.5))
@@ -130,6 +130,8 @@ def _prepare_for_peers(job: Job, scratch: Path) -> list[float]:
         started = time.perf_counter()
         batches = [[crops[step * size + place] for place in range(size)] for step in range(CURVE_EVERY)]
         loading.append((time.perf_counter() - started) / CURVE_EVERY)
+    first_share = min(len(crops.chips) / (schedule.iterations * size), 1)
+    loading.append(first_share * loading[0] + (1 - first_share) * loading[1])
     np.save(scratch / "crops.npy", [[crop.image for crop in batch] for batch in batches])
     polygons = [
         [[wake.polygon.tolist() for wake in crop.wakes if not wake.ignore] for crop in batch] for batch in batches
@@ -144,5 +146,5 @@ def _prepare_for_peers(job: Job, scratch: Path) -> list[float]:
 
 
 def _shares(loading: list[float], step_seconds: float) -> str:
-    first, later = (seconds / step_seconds for seconds in loading)
-    return f"loading is {first:.1%} of a step in the first pass over the chips and {later:.1%} later"
+    first, later, whole = (seconds / step_seconds for seconds in loading)
+    return f"loading is {first:.1%} of a step in the first pass, {later:.1%} later and {whole:.1%} over the run"

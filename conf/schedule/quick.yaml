@@ -19,7 +19,6 @@ wake_px: 72
 max_crop_px: 160  # larger chips are cropped for training
 stretch: clip  # clip is the paper's 95% histogram clip; soft does not saturate
 background_share: 0.5  # of the crops, with data.backgrounds: simulated wakes on those images
-scene_share: 0.0  # of all crops, taken first: windows on a simulated scene, with short wakes and many look-alikes
 
 detector:  # what the files in conf/model take from the schedule
   anchor_ratios: [0.33, 1.0, 3.0]

@@ -25,7 +25,6 @@ from wakebench.training.selection import Point, Selection
 from wakebench.training.stream.alarms import find_lessons, raise_threshold
 from wakebench.training.stream.backgrounds import Backgrounds, split_backgrounds
 from wakebench.training.stream.crops import StreamCrops
-from wakebench.training.stream.windows import SceneCrops
 from wakebench.training.tracking import Log
 
 LARGEST_TENSOR_MB = 1000
@@ -41,14 +40,12 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log, seat:
         join_ranks(seat, job.devices, job.device)
     crop_px = min(job.preprocessing.window_px, job.schedule.max_crop_px)
     on_chips = replace(job.preprocessing, scale=job.preprocessing.scale_for(job.data_summary.pixel_spacing_m))
-    crops = labelled = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed)
+    crops = TrainingCrops(splits["train"], on_chips, job.augmentation, crop_px, job.seed)
     if backgrounds := job.data.get("backgrounds"):
         seas, held_out = split_backgrounds(Path(backgrounds))
         is_trained = job.start.kind == "file"
         seas, alarms = from_first_rank(partial(find_lessons, detector, seas, job)) if is_trained else (seas, [])
-        crops = StreamCrops(labelled, Backgrounds(seas), alarms, job.schedule.background_share)
-    if job.schedule.scene_share:
-        crops = SceneCrops(crops, labelled, job.schedule.scene_share)
+        crops = StreamCrops(crops, Backgrounds(seas), alarms, job.schedule.background_share)
     validation = WholeChips(splits[job.schedule.select_on], job.preprocessing, job.data_summary.pixel_spacing_m)
     loss_crops = TrainingCrops(validation.chips, on_chips, job.augmentation, crop_px, seed=0)
     bar = IterationBar(job.row.name, job.schedule.iterations)

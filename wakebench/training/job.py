@@ -47,7 +47,6 @@ class Schedule(Section):
     max_crop_px: Annotated[int, Field(ge=MIN_CROP_PX)]
     stretch: Literal["clip", "soft"]
     background_share: Share = 0.5
-    scene_share: Annotated[Share, Field(exclude_if=lambda share: not share)] = 0.0
     detector: dict[str, Any]
 
     @validator(mode="after")

@@ -14,7 +14,6 @@ from wakebench.training.samples import TrainingCrops
 from wakebench.training.stream import alarms
 from wakebench.training.stream.backgrounds import Backgrounds, split_backgrounds
 from wakebench.training.stream.crops import StreamCrops
-from wakebench.training.stream.windows import SceneCrops
 from wakebench.workflows.planning import path_override, plan_jobs
 from wakebench.workflows.settings import compose_settings
 from wakebench.workflows.simulate import simulate_chips
@@ -117,29 +116,3 @@ def test_the_backgrounds_that_score_highest_are_taken_for_wakes_and_left_out(mon
     paths, false_alarms = alarms.find_lessons(None, list(range(200)), None)
     assert set(range(200)) - set(paths) == {7}
     assert [(paths[index], x) for index, (x, _) in false_alarms] == [(3, 1.5), (150, 75)]
-
-
-def scene_crops(others, share, seed=0):
-    return SceneCrops(others, TrainingCrops([], Preprocessing(1.0, None, 512, "soft"), None, 128, seed), share)
-
-
-def test_scene_windows_replace_their_share_and_depend_only_on_their_number():
-    crops = scene_crops(range(80), share=0.25)
-    drawn = [crop for number in range(80) if not isinstance(crop := crops[number], int)]
-    assert 10 < len(drawn) < 32
-    np.testing.assert_array_equal(drawn[3].image, scene_crops(None, share=1)[drawn[3].number].image)
-
-
-def test_a_labelled_ship_in_a_scene_window_is_bright_however_the_window_is_turned():
-    crops = scene_crops(None, share=1)
-    samples = [crops[number] for number in range(60)]
-    assert 10 < sum(not sample.wakes for sample in samples) < 35
-    echoes = [
-        cv2.dilate(sample.image, np.ones((3, 3)))[int(wake.ship[1]), int(wake.ship[0])]
-        - np.quantile(sample.image, 0.99)
-        for sample in samples
-        for wake in sample.wakes
-        if wake.ship is not None
-    ]
-    assert len(echoes) > 10
-    assert min(echoes) > 0

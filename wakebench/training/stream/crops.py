@@ -17,7 +17,6 @@ from wakebench.simulation.noise import log_uniform
 from wakebench.training.samples import Sample, TrainingCrops
 from wakebench.training.stream import clutter
 from wakebench.training.stream.backgrounds import Backgrounds
-from wakebench.training.stream.symmetries import turned, turned_wakes
 from wakebench.training.stream.traffic import Traffic, sample_traffic
 
 # Drawing traffic costs more than all the rest, so each is used on several seas, turned another way each time.
@@ -47,14 +46,13 @@ class StreamCrops(Dataset):
         where = self.false_alarms[int(rng.integers(len(self.false_alarms)))] if is_hard else ()
         background = self.backgrounds.crop(rng, size, *where)
         turn = int(rng.integers(8))
-        sea, valid = (turned(layer, turn) for layer in (background.amplitude, background.valid))
+        sea, valid = (_turned(layer, turn) for layer in (background.amplitude, background.valid))
         if valid.mean() < 0.2:
             sea, valid = clutter.speckle(rng, size), np.ones_like(valid)
         sea = self._roughened(rng, _standardised(sea, valid), valid, is_hard)
 
         index = number // (TRAFFIC_POOL * TRAFFIC_USES) * TRAFFIC_POOL + number % TRAFFIC_POOL
-        traffic, turn = _traffic(self.seed, index, size), int(rng.integers(8))
-        layer, wakes = turned(traffic.layer, turn), turned_wakes(traffic.wakes, turn, size)
+        layer, wakes = _turned_traffic(_traffic(self.seed, index, size), int(rng.integers(8)))
         noise, blur_px = _noise_and_blur(sea, valid)
         # A wake that was sharper than the sea around it would give itself away.
         layer = cv2.GaussianBlur(layer, (0, 0), blur_px) if blur_px > 0.4 else layer
@@ -75,13 +73,25 @@ class StreamCrops(Dataset):
             sea = sea + log_uniform(rng, 0.2, 1.6) * np.roll(waves, rng.integers(size, size=2), (0, 1))
         if not is_hard and rng.random() < 0.2:
             field = clutter.lookalike_field(self.seed, int(rng.integers(clutter.LOOKALIKES)), size)
-            sea = sea + log_uniform(rng, 1, 8) * turned(field, int(rng.integers(8)))
+            sea = sea + log_uniform(rng, 1, 8) * _turned(field, int(rng.integers(8)))
         return _standardised(sea, valid)
 
 
 @lru_cache(maxsize=TRAFFIC_POOL)
 def _traffic(seed: int, index: int, size: int) -> Traffic:
     return sample_traffic(np.random.default_rng([seed, 4, index]), size)
+
+
+def _turned(image: np.ndarray, turn: int) -> np.ndarray:
+    """One of the eight symmetries of a square."""
+    image = image[:: -1 if turn & 2 else 1, :: -1 if turn & 1 else 1]
+    return np.ascontiguousarray(image.T if turn & 4 else image)
+
+
+def _turned_traffic(traffic: Traffic, turn: int) -> Traffic:
+    flips = np.array([turn & 1, turn >> 1 & 1])
+    matrix = np.column_stack([np.diag(1 - 2 * flips), flips * len(traffic.layer)])[:: -1 if turn & 4 else 1]
+    return Traffic(_turned(traffic.layer, turn), [wake.transformed(matrix) for wake in traffic.wakes])
 
 
 def _median(values: np.ndarray) -> float:

@@ -79,7 +79,7 @@ def _add_vessel(traffic: Traffic, rng: Generator, frame: Frame, length: float, a
 
     hull = log_uniform(rng, 2, np.clip(length / 5, 3, 22))
     range_share = np.sin(np.radians(frame.direction_deg - azimuth_deg))
-    shift = range_share * rng.uniform(-1, 1) * min(length * 0.55, 36 if rng.random() < 0.55 else 4)
+    shift = range_share * rng.uniform(-1, 1) * min(length * 0.35, 30 if rng.random() < 0.55 else 4)
     ship = frame.to_ground(np.array(-hull * rng.uniform(0, 0.7)), np.array(0.0))
     ship += np.multiply(unit_vector(azimuth_deg), shift)
     has_ship = rng.random() < SHIP_SHARE or length < SHORTEST_ALONE_PX

@@ -91,10 +91,10 @@ def _compare(
         peers = stack.enter_context(started_peers(options, "detect", checkpoint, scratch))
         tools: dict[str, Detect] = {name: partial(_ask, peer, scratch / "tiles.npy") for name, peer in peers.items()}
         runs = {name: partial(peer.run, tiles=str(scratch / "tiles.npy")) for name, peer in peers.items()}
+        settings = PredictOptions(device="cpu", scene=tiling)
+        pool = stack.enter_context(ThreadPoolExecutor(pace(checkpoint, settings).workers))
         for precision in PRECISIONS:
-            settings = PredictOptions(device="cpu", precision=precision, scene=tiling)
-            runtime = stack.enter_context(open_runtime(checkpoint, settings))
-            pool = stack.enter_context(ThreadPoolExecutor(pace(checkpoint, settings).workers))
+            runtime = stack.enter_context(open_runtime(checkpoint, replace(settings, precision=precision)))
             tools[f"wakebench {precision}"] = detect = partial(_in_batches, pool, runtime)
             runs[f"wakebench {precision}"] = partial(_seconds, detect, tiles)
         # This also warms each tool up.

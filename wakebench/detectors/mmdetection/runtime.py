@@ -58,7 +58,8 @@ def _calibrate(detector: Detector, layers: list[Convolution], preprocessing: Pre
     for layer in layers:
         layer.ranges = Ranges()
     chips = np.stack([_sea(index, preprocessing) for index in range(CALIBRATION_CHIPS)])
-    detector.eval().detect(torch.from_numpy(chips))
+    for pair in torch.from_numpy(chips).split(2):  # The boxes of all at once would set the peak of memory.
+        detector.eval().detect(pair)
     for layer in layers:
         layer.finish_calibration()
 

@@ -7,10 +7,10 @@ M_TRIM_THRESHOLD, M_TOP_PAD, M_MMAP_THRESHOLD, M_ARENA_MAX = -1, -2, -3, -8
 MEGABYTE = 2**20
 
 
-def keep_freed_memory(largest_mb: int = 64) -> None:
+def keep_freed_memory(largest_mb: int = 32) -> None:
     """For the rest of the process. glibc hands each large tensor back, and the next must fault its pages in anew.
 
-    Keeping larger blocks saves more time, and raises the peak. The default holds the features of an 800 px tile.
+    Keeping larger blocks saves more time, and raises the peak.
     """
     if platform.libc_ver()[0] == "glibc":
         library = ctypes.CDLL(None)

@@ -24,6 +24,8 @@ CALIBRATION_SEED, CALIBRATION_CHIPS, CALIBRATION_SIDE_PX = 8_000_008, 8, 256
 
 def load_accelerated(path: Path, precision: str) -> Detector:
     """The stored detector with faster layers. `auto` is float32, which keeps the plain model's detections."""
+    # Smaller weights leave room to keep the features of an 800 px tile.
+    keep_freed_memory(64 if precision in ("int8", "bf16") else 32)
     detector = load_detector(path)
     swap_layers(detector.model)
     layers = [module for module in detector.modules() if isinstance(module, Convolution)]
@@ -38,7 +40,6 @@ def load_accelerated(path: Path, precision: str) -> Detector:
 @contextmanager
 def tile_callback(detector: Detector, callers: int = 1) -> Iterator[Detect]:
     """torch's threads are shared out among `callers`, the threads that will call it at once."""
-    keep_freed_memory()
     threads = torch.get_num_threads()
 
     def detect(tiles: Image) -> list[list[Wake]]:

@@ -60,8 +60,8 @@ def paper_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
 
 def gpu_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
     """Ours against a plain loop, since the peers' environments are for CPUs."""
-    checkpoint, tile, _ = _as_in_the_paper(options, scratch)
-    settings = PredictOptions(device=options.device)
+    checkpoint, tile, tiling = _as_in_the_paper(options, scratch)
+    settings = PredictOptions(device=options.device, scene=tiling)
     count, size = (2, 2) if options.trial else (PAPER_TILES, settings.batch_size)
     plain, batches = load_detector(checkpoint).to(options.device), [tile.repeat(size, axis=0)] * (count // size)
 

@@ -37,17 +37,19 @@ def open_runtime(checkpoint: Path, options: PredictOptions) -> AbstractContextMa
 
 
 def pace(checkpoint: Path, options: PredictOptions) -> Pace:
+    """It imports no torch, since a run may only finish from its journals."""
     card = read_card(checkpoint)
     kind = card.detector.get("type")
     if _is_wakeline_on_cpu(kind, options):
         # Half of its work is outside its networks, so each core takes a small batch of its own.
         return Pace(options.batch_size, worker_count(), CPU_BATCH_PIXELS)
-    if kind in KINDS and can_accelerate(kind, options.device, options.precision):
-        # Small tiles keep cores waiting on each other at every layer. Large ones would double the memory.
-        has_small_tiles = options.scene.tile_px is None and card.preprocessing.window_px <= SMALL_CHIP_PX
-        return Pace(options.batch_size, min(worker_count(), 2) if has_small_tiles else 1)
-    # A GPU has two callers, so that the next batch is stacked and pinned while it works.
-    return Pace(options.batch_size, options.devices * (2 if _is_on_gpu(options) else 1))
+    if _is_on_gpu(options):
+        # A GPU has two callers, so that the next batch is stacked and pinned while it works.
+        return Pace(options.batch_size, 2 * options.devices)
+    # Small tiles keep cores waiting on each other at every layer. Large ones would double the memory.
+    has_small_tiles = options.scene.tile_px is None and card.preprocessing.window_px <= SMALL_CHIP_PX
+    callers = min(worker_count(), 2) if kind in KINDS and has_small_tiles else 1
+    return Pace(options.batch_size, max(callers, options.devices))
 
 
 def _is_wakeline_on_cpu(kind: object, options: PredictOptions) -> bool:

@@ -3,24 +3,22 @@
 Commands import their workflow inside `run`, so that `--help` answers at once.
 """
 
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from wakebench.commands.arguments import parse_arguments
 from wakebench.errors import WakebenchError
+from wakebench.workflows.collector import spare_the_collector
 from wakebench.workflows.remedies import explain
 
 COMMANDS = ("train", "report", "evaluate", "data", "predict", "simulate", "export", "doctor")
 INTERRUPTED = 130
-OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:
-        _spare_the_collector()
+        spare_the_collector()
     words = list(sys.argv[1:] if argv is None else argv)
     name = words.pop(0) if words and words[0] in COMMANDS else "train"
     command = import_module(f"wakebench.commands.{name}")
@@ -38,9 +36,3 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         print("wakebench: interrupted. Run the same command again to go on.", file=sys.stderr)
         return INTERRUPTED
-
-
-def _spare_the_collector() -> None:
-    """The libraries' objects live to the end. Searching them for garbage, as they load and at exit, takes seconds."""
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)

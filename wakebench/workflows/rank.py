@@ -1,10 +1,11 @@
 """The process of one rank of a job."""
 
-import gc
 import os
 import sys
 import threading
 from pathlib import Path
+
+from wakebench.workflows.collector import spare_the_collector
 
 
 def _exit_with_parent() -> None:
@@ -15,10 +16,7 @@ def _exit_with_parent() -> None:
 
 if __name__ == "__main__":
     threading.Thread(target=_exit_with_parent, daemon=True).start()
-    # The libraries' objects live to the end, and searching them for garbage would take a second.
-    gc.disable()
+    spare_the_collector()
     from wakebench.workflows.run import run_rank
 
-    gc.freeze()
-    gc.enable()
     sys.exit(run_rank(Path(sys.argv[1]), Path(sys.argv[2]), int(os.environ["LOCAL_RANK"])))

@@ -1,15 +1,14 @@
 """Convolution in int8, with a step for each filter's weights and one for each layer's values."""
 
 from dataclasses import dataclass, field
-from threading import Lock
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from wakebench.detectors.onednn.packing import PACKING
+
 LEVELS = 255
-PACKING = Lock()
-"""Weights are packed for the first input that they meet, and several threads may bring one."""
 
 
 class Bytes(NamedTuple):

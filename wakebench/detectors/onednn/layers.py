@@ -7,7 +7,8 @@ from torch import Tensor, nn
 from torch.nn.utils.fusion import fuse_conv_bn_weights
 
 from wakebench.detectors.onednn import winograd
-from wakebench.detectors.onednn.integers import PACKING, Bytes, IntegerKernel, Ranges
+from wakebench.detectors.onednn.integers import Bytes, IntegerKernel, Ranges
+from wakebench.detectors.onednn.packing import PACKING
 
 WINOGRAD_CHANNELS = range(64, 385)
 

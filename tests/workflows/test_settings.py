@@ -10,6 +10,7 @@ from wakebench.workflows.settings import compose_settings
         ("predict", ["treshold=0.5"], "treshold is not a setting here. Did you mean threshold? See --help."),
         ("inspect_data", ["classes=[a]"], "classes is not a setting here. Did you mean data.classes? See --help."),
         ("evaluate", ["threshold=0.5"], "threshold is not a setting here. See --help."),
+        ("evaluate", ["+threshold=0.5"], "threshold is not a setting here. See --help."),
         ("simulate", ["cuont=5", "sed=1"], "sed is not a setting here. Did you mean seed? See --help."),
         ("train", ["modle=cascade"], "modle is not a setting here. Did you mean model? See --help."),
         (

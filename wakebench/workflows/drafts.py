@@ -1,14 +1,12 @@
 """Composing one job's settings, and refusing those that contradict each other."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import ValidationError
-
 from wakebench.detectors.starts import Sources
 from wakebench.errors import SettingsError
+from wakebench.scenes.checks import naming_bad_settings
 from wakebench.training.job import Row, Schedule
 from wakebench.workflows.launcher import Launcher
 from wakebench.workflows.paper_rows import take_paper_row
@@ -59,7 +57,7 @@ def draft_job(overrides: Sequence[str], config_dirs: Sequence[Path] = ()) -> Dra
     implied = ["data=folder"] if "data.root" in keys and "data" not in keys else []
     settings, choices, launcher = compose_in_full("train", [*implied, *overrides], config_dirs)
     settings["weights"] = str(settings["weights"])
-    with naming_bad_settings("schedule."):
+    with naming_bad_settings("schedule"):
         Schedule.model_validate(settings["schedule"])
     data_name = _locate_data(settings["data"], choices["data"])
     traits = _take_traits(settings, choices["model"])
@@ -135,14 +133,3 @@ def _sources(row: Row, coco: str | dict[str, str] | None, backbone: Settings) ->
         coco = None
     published = backbone if row.backbone else {}
     return Sources(row.name, coco, published.get("imagenet"), published.get("imagenet_shared"), row.under_trained)
-
-
-@contextmanager
-def naming_bad_settings(prefix: str = "") -> Iterator[None]:
-    try:
-        yield
-    except ValidationError as error:
-        faults = (
-            f"{prefix}{'.'.join(map(str, fault['loc']))}".strip(".") + f": {fault['msg']}" for fault in error.errors()
-        )
-        raise SettingsError("; ".join(faults)) from error

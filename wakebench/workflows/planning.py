@@ -13,9 +13,10 @@ from wakebench.detectors.trial import try_detector
 from wakebench.errors import SettingsError
 from wakebench.files import value_digest
 from wakebench.labels.checks import require_readable
+from wakebench.scenes.checks import naming_bad_settings
 from wakebench.training.job import Job, Schedule
 from wakebench.workflows.datasets import SplitSet, choose_preprocessing, load_splits, mention_problems
-from wakebench.workflows.drafts import Draft, draft_job, naming_bad_settings
+from wakebench.workflows.drafts import Draft, draft_job
 from wakebench.workflows.launcher import Launcher
 from wakebench.workflows.placement import Slot, choose_slots, resolve_hardware
 

@@ -36,7 +36,14 @@ class Composed(NamedTuple):
 
 def compose_settings(name: str, overrides: Sequence[str] = (), config_dirs: Sequence[Path] = ()) -> Settings:
     """Resolve `conf/<name>.yaml` under Hydra overrides, to plain values."""
-    return compose_in_full(name, overrides, config_dirs).settings
+    settings = compose_in_full(name, overrides, config_dirs).settings
+    for text in overrides:
+        # Hydra adds any key that is written with +, though nothing would read it.
+        if text.startswith("+") and not isinstance(settings.get(key := override_key(text), {}), dict):
+            known = compose_in_full(name, [other for other in overrides if other != text], config_dirs)
+            if key not in known.settings:
+                raise SettingsError(_explain_unknown(key, known))
+    return settings
 
 
 def compose_in_full(name: str, overrides: Sequence[str], config_dirs: Sequence[Path]) -> Composed:

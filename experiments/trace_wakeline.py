@@ -7,7 +7,7 @@ import yaml
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
 from wakebench.detectors.card import read_card
 from wakebench.detectors.wakeline.design import Design
-from wakebench.detectors.wakeline.stored import GRAPHS, PARTS, graph_path
+from wakebench.detectors.wakeline.stored import GRAPHS, graph_path
 from wakebench.detectors.wakeline.tracing import trace
 from wakebench.workflows.settings import CONF
 
@@ -19,7 +19,7 @@ def usual_designs() -> list[Design]:
 
 
 if __name__ == "__main__":
-    graphs = {graph_path(design, part): trace(design, part) for design in usual_designs() for part in PARTS}
+    graphs = {graph_path(design, part): trace(design, part) for design in usual_designs() for part in design.parts}
     shutil.rmtree(GRAPHS, ignore_errors=True)
     GRAPHS.mkdir()
     for path, graph in graphs.items():

@@ -19,6 +19,7 @@ wake_px: 72
 max_crop_px: 160  # larger chips are cropped for training
 stretch: clip  # clip is the paper's 95% histogram clip; soft does not saturate
 background_share: 0.5  # of the crops, with data.backgrounds: simulated wakes on those images
+referee_scenes: 0  # with those and model=wakeline: afterwards, train a referee on this many simulated scenes
 
 detector:  # what the files in conf/model take from the schedule
   anchor_ratios: [0.33, 1.0, 3.0]

@@ -9,7 +9,8 @@ PATH_KEYS = ("out", "checkpoint")
 HELP = """\
 usage: wakebench export [checkpoint=FILE] [out=DIR]
 
-Writes the two networks of a wakeline model as finder.onnx and judge.onnx, with its card as metadata.
+Writes the networks of a wakeline model as finder.onnx, judge.onnx and, if it has one, referee.onnx, with its card
+as metadata.
 
   checkpoint=FILE   the model.safetensors of a model=wakeline run; default the bundled detector
   out=DIR           default outputs/export
@@ -26,5 +27,5 @@ def run(arguments: Arguments) -> int:
 
     settings = compose_settings("export", arguments.overrides, arguments.config_dirs) | arguments.named_paths
     paths = export(Path(settings["checkpoint"] or BUNDLED_CHECKPOINT), Path(settings["out"]))
-    print("Wrote", " and ".join(map(str, paths.values())))
+    print("Wrote", ", ".join(map(str, paths.values())))
     return 0

@@ -1,5 +1,6 @@
 """Training one job to its best `model.safetensors`."""
 
+import time
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -10,6 +11,7 @@ from lightning import Trainer
 
 from wakebench.detectors.allocator import keep_freed_memory
 from wakebench.detectors.card import ModelCard
+from wakebench.detectors.checkpoint import load_detector
 from wakebench.detectors.initialisation import start_detector
 from wakebench.errors import TrainingError
 from wakebench.evaluation.records import MODEL_FILE, RESUME_FILE
@@ -20,6 +22,7 @@ from wakebench.training.job import Job
 from wakebench.training.module import WakeModule
 from wakebench.training.progress import IterationBar
 from wakebench.training.ranks import Seat, from_first_rank, join_ranks, leave_ranks, strategy_options
+from wakebench.training.referee.fit import add_referee
 from wakebench.training.samples import TrainingCrops, WholeChips
 from wakebench.training.selection import Point, Selection
 from wakebench.training.stream.alarms import find_lessons, raise_threshold
@@ -44,8 +47,8 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log, seat:
     if backgrounds := job.data.get("backgrounds"):
         seas, held_out = split_backgrounds(Path(backgrounds))
         is_trained = job.start.kind == "file"
-        seas, alarms = from_first_rank(partial(find_lessons, detector, seas, job)) if is_trained else (seas, [])
-        crops = StreamCrops(crops, Backgrounds(seas), alarms, job.schedule.background_share)
+        kept, alarms = from_first_rank(partial(find_lessons, detector, seas, job)) if is_trained else (seas, [])
+        crops = StreamCrops(crops, Backgrounds(kept), alarms, job.schedule.background_share)
     validation = WholeChips(splits[job.schedule.select_on], job.preprocessing, job.data_summary.pixel_spacing_m)
     loss_crops = TrainingCrops(validation.chips, on_chips, job.augmentation, crop_px, seed=0)
     bar = IterationBar(job.row.name, job.schedule.iterations)
@@ -73,9 +76,14 @@ def fit(job: Job, splits: dict[Split, list[Chip]], folder: Path, log: Log, seat:
     except torch.OutOfMemoryError as error:
         raise TrainingError("Out of GPU memory. Raise schedule.accumulate, which splits each batch.") from error
     leave_ranks()
-    if backgrounds and trainer.is_global_zero:
-        raise_threshold(folder / MODEL_FILE, held_out, job)
     history = selection.history
+    if backgrounds and trainer.is_global_zero:
+        if job.schedule.referee_scenes:
+            started = time.perf_counter()
+            add_referee(folder / MODEL_FILE, seas, validation, job)
+            history.seconds += time.perf_counter() - started
+            detector = load_detector(folder / MODEL_FILE)
+        raise_threshold(folder / MODEL_FILE, held_out, job)
     return {
         "iterations": trainer.global_step,
         "seconds": history.seconds,

@@ -15,6 +15,7 @@ from wakebench.scenes.radiometry import Preprocessing
 # In a smaller crop RetinaNet's last level comes from a single pixel, and on a CPU the bfloat16 gradient of such a
 # strided convolution holds uninitialised memory.
 MIN_CROP_PX = 96
+MAX_REFEREE_SCENES = 500_000  # Their cases take some 20 GB.
 
 RECIPE = {"schedule", "augmentation", "devices", "precision", "model"}
 
@@ -47,6 +48,7 @@ class Schedule(Section):
     max_crop_px: Annotated[int, Field(ge=MIN_CROP_PX)]
     stretch: Literal["clip", "soft"]
     background_share: Share = 0.5
+    referee_scenes: Annotated[int, Field(ge=0, le=MAX_REFEREE_SCENES, exclude_if=lambda count: not count)] = 0
     detector: dict[str, Any]
 
     @validator(mode="after")
@@ -134,6 +136,14 @@ class Job(Section):
                 f"devices ({self.devices}) times schedule.accumulate ({self.schedule.accumulate}) must divide "
                 f"schedule.batch_size ({self.schedule.batch_size}), which the devices share"
             )
+        return self
+
+    @validator(mode="after")
+    def _can_train_its_referee(self) -> Self:
+        if self.model.get("referee"):
+            raise ValueError("model.referee would be left untrained. Leave it out, and give schedule.referee_scenes")
+        if self.schedule.referee_scenes and not (self.model.get("type") == "Wakeline" and self.data.get("backgrounds")):
+            raise ValueError("schedule.referee_scenes needs model=wakeline and data.backgrounds")
         return self
 
     @property

@@ -7,18 +7,14 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from wakebench.training.ranks import is_first_rank
 
 
+def progress_bars() -> Progress:
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()
+    return Progress(*columns, console=Console(stderr=True, quiet=not is_first_rank()), refresh_per_second=2)
+
+
 class IterationBar(Callback):
     def __init__(self, name: str, iterations: int) -> None:
-        columns = (
-            TextColumn("{task.description}", markup=False),
-            BarColumn(),
-            MofNCompleteColumn(),
-            TimeRemainingColumn(),
-        )
-        self.name = name
-        self.progress = Progress(
-            *columns, console=Console(stderr=True, quiet=not is_first_rank()), refresh_per_second=2
-        )
+        self.name, self.progress = name, progress_bars()
         self.task = self.progress.add_task(name, total=iterations)
 
     def show(self, split: str, point: dict[str, float]) -> None:

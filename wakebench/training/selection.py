@@ -15,7 +15,7 @@ from lightning import Callback, Trainer
 
 from wakebench.detectors.card import ModelCard
 from wakebench.detectors.checkpoint import save_detector
-from wakebench.evaluation.coco_scores import score_chips
+from wakebench.evaluation.coco_scores import ChipScores, score_chips
 from wakebench.evaluation.records import MODEL_FILE, RESUME_FILE
 from wakebench.files import atomic_path
 from wakebench.training.module import WakeModule
@@ -23,6 +23,16 @@ from wakebench.training.ranks import from_first_rank, gathered
 
 CURVE_EVERY = 10
 Point = dict[str, float]
+
+
+def chosen_card(card: ModelCard, validation: ChipScores) -> ModelCard:
+    """With the model's validation figures, and the threshold that did best there."""
+    training = card.training | {"validation": _figures(validation)}
+    return replace(card, score_threshold=validation.best_threshold, training=training)
+
+
+def _figures(scores: ChipScores) -> Point:
+    return {name: value for name, value in scores.average_precisions().items() if value is not None}
 
 
 @dataclass
@@ -74,9 +84,9 @@ class Selection(Callback):
         scores = score_chips(module.chips.chips, module.detections, module.detector.has_masks)
         history.seconds += time.perf_counter() - self._clock
         self._clock = time.perf_counter()
-        figures = {name: value for name, value in scores.average_precisions().items() if value is not None}
         loss = {"loss": module.validation_loss} if math.isfinite(module.validation_loss) else {}
-        history.validation.append({"iteration": trainer.global_step, "seconds": history.seconds, **loss, **figures})
+        point = {"iteration": trainer.global_step, "seconds": history.seconds, **loss, **_figures(scores)}
+        history.validation.append(point)
         self.on_point("val", history.validation[-1])
 
         # A model that has found nothing yet has not stopped improving.
@@ -84,9 +94,8 @@ class Selection(Callback):
         history.stale_validations = 0 if is_better else history.stale_validations + 1
         if is_better:
             history.best_ap = scores.box.ap
-            training = self.card.training | {"iteration": trainer.global_step, "validation": figures}
-            card = replace(self.card, score_threshold=scores.best_threshold, training=training)
-            save_detector(self.folder / MODEL_FILE, module.detector, card)
+            card = replace(self.card, training=self.card.training | {"iteration": trainer.global_step})
+            save_detector(self.folder / MODEL_FILE, module.detector, chosen_card(card, scores))
         return history.stale_validations == module.schedule.patience
 
     def on_train_epoch_end(self, trainer: Trainer, module: WakeModule) -> None:

@@ -11,7 +11,7 @@ from wakebench.errors import InputError
 
 
 def export(checkpoint: str | Path = BUNDLED_CHECKPOINT, out: str | Path = "outputs/export") -> dict[str, Path]:
-    """Write a wakeline checkpoint as ONNX under `out`, and return the paths of its `finder` and its `judge`."""
+    """Write a wakeline checkpoint as ONNX under `out`, and return the paths of its networks by name."""
     path = resolve_checkpoint(checkpoint)
     card = read_card(path)
     if card.detector.get("type") != "Wakeline":

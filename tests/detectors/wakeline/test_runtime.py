@@ -15,11 +15,11 @@ from experiments.trace_wakeline import usual_designs
 from wakebench.detectors.bundled import BUNDLED_CHECKPOINT
 from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
-from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline import strips, views
 from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.network import Networks
 from wakebench.detectors.wakeline.runtime import CompiledNetworks, load_wakeline
-from wakebench.detectors.wakeline.stored import GRAPHS, PARTS, graph_path, read_networks
+from wakebench.detectors.wakeline.stored import GRAPHS, graph_path, read_networks
 from wakebench.errors import InputError
 from wakebench.evaluation.scene_scores import match_scene, score_scenes
 from wakebench.scenes.radiometry import Patch, to_model_input
@@ -104,7 +104,7 @@ def test_predict_needs_no_torch_and_sends_no_usage_report(tmp_path, chips):
 
 
 def test_the_shipped_graphs_are_those_of_the_usual_designs():
-    wanted = {graph_path(design, part) for design in usual_designs() for part in PARTS}
+    wanted = {graph_path(design, part) for design in usual_designs() for part in design.parts}
     assert set(GRAPHS.iterdir()) == wanted, "run: python experiments/trace_wakeline.py"
 
 
@@ -117,6 +117,10 @@ def test_shipped_and_freshly_traced_graphs_compute_what_torch_does(tmp_path, set
     with torch.no_grad():
         networks.finder(2 * levels + 1), networks.judge(2 * pictures[:8] + 1, traits[:8])  # Moves the running means.
         inputs = {"line_chances": [levels.numpy()], "verdicts": [pictures.numpy(), traits.numpy()]}
+        if settings.get("referee"):
+            sights = torch.randn(70, strips.ROWS, strips.COLUMNS, views.LAYERS), torch.randn(70, views.TRAITS)
+            networks.referee(2 * sights[0][:8] + 1, sights[1][:8])
+            inputs["rulings"] = [sight.numpy() for sight in sights]
         wanted = {call: getattr(networks.eval(), call)(*given) for call, given in inputs.items()}
     card = replace(CARD, detector={"type": "Wakeline", **settings})
     save_file(networks.state_dict(prefix="networks."), tmp_path / "a.safetensors", card.to_metadata())

@@ -25,7 +25,8 @@ class Wakeline(BaseDetector):
         return losses(self.networks, inputs[:, 0].cpu().numpy(), wakes, self.design.levels)
 
     def predict(self, inputs: Tensor, samples: list[DetDataSample]) -> list[DetDataSample]:
-        for sample, wakes in zip(samples, detect(self.networks, inputs[:, 0].cpu().numpy(), self.design), strict=True):
+        found = detect(self.networks, inputs[:, 0].cpu().numpy(), self.design, self.networks.rulings)
+        for sample, wakes in zip(samples, found, strict=True):
             sample.detected_wakes = wakes
         return samples
 

@@ -40,9 +40,15 @@ class JudgeDesign:
 class Design:
     levels: int = 4
     judge: JudgeDesign = field(default_factory=JudgeDesign)
+    referee: bool = False
+    """Whether a third network, trained after the others, scores each whole wake."""
 
     def __post_init__(self) -> None:
         _require_count("levels", self.levels, MAX_DEPTH)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return ("finder", "judge", "referee") if self.referee else ("finder", "judge")
 
     @classmethod
     def of(cls, config: Mapping[str, Any]) -> "Design":

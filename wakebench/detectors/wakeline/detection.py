@@ -1,20 +1,24 @@
-"""From grey images to wakes, with the networks behind two numpy calls."""
+"""From grey images to wakes, with the networks behind numpy calls."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
 from wakebench.detectors.wakeline import strips
 from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.merging import Candidate, one_for_each_wake
-from wakebench.detectors.wakeline.pyramid import pyramid
+from wakebench.detectors.wakeline.odds import chance
+from wakebench.detectors.wakeline.pyramid import Level, pyramid
 from wakebench.detectors.wakeline.tracks import find_tracks
+from wakebench.detectors.wakeline.views import cut_views
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image
 
 LEAST_ODDS = -2.2
 HOPELESS_ODDS = -1.0
+LEAST_TRACK_ODDS_TO_REVIEW, LEAST_ODDS_TO_REVIEW = -3.5, -4.5
 PIXELS_PER_TRACK = 64**2
 
 
@@ -27,33 +31,63 @@ class Runner(Protocol):
     def verdicts(self, pictures: Image, traits: Image) -> Image: ...
 
 
-def detect(runner: Runner, images: Image, design: Design) -> list[list[Wake]]:
-    """The wakes of each softly stretched image in (N, rows, columns), best first."""
+Referee: TypeAlias = Callable[[Image, Image], Image]
+"""From views and their traits to log odds."""
+
+
+def detect(runner: Runner, images: Image, design: Design, referee: Referee | None = None) -> list[list[Wake]]:
+    """The wakes of each softly stretched image in (N, rows, columns), best first.
+
+    The scores are the referee's if the design has one and it is given, and otherwise the judge's.
+    """
     height, width = images.shape[1:]
-    merged = (one_for_each_wake(found) for found in find_candidates(runner, images, design))
-    return [[part for wake in wakes if (part := wake.clipped(width, height))] for wakes in merged]
+    pyramids = [pyramid(image, design.levels) for image in images]
+    if design.referee and referee:
+        found = _review(referee, pyramids, propose_for_review(runner, pyramids, design))
+    else:
+        found = _propose(runner, pyramids, design, LEAST_ODDS)
+    return [[part for wake in wakes if (part := wake.clipped(width, height))] for wakes in found]
 
 
-def find_candidates(runner: Runner, images: Image, design: Design) -> list[list[Candidate]]:
-    """What each level of each image shows, before one wake is chosen among those that repeat it."""
+def propose_for_review(runner: Runner, pyramids: Sequence[list[Level]], design: Design) -> list[list[Wake]]:
+    """A referee can raise a doubtful wake, so it is given more than would be reported."""
+    proposed = _propose(runner, pyramids, design, LEAST_TRACK_ODDS_TO_REVIEW)
+    return [[wake for wake in wakes if wake.score >= chance(LEAST_ODDS_TO_REVIEW)] for wakes in proposed]
+
+
+def _review(referee: Referee, pyramids: Sequence[list[Level]], proposed: list[list[Wake]]) -> list[list[Wake]]:
+    cuts = [cut_views(levels, wakes) for levels, wakes in zip(pyramids, proposed, strict=True) if wakes]
+    if not cuts:
+        return proposed
+    pictures, traits = (np.concatenate(parts) for parts in zip(*cuts, strict=True))
+    both_ways = referee(np.concatenate([pictures, pictures[:, :, ::-1]]), np.tile(traits, (2, 1)))
+    odds = iter(both_ways.reshape(2, -1).mean(axis=0).tolist())
+    scored = (
+        [replace(wake, score=chance(own)) for wake in wakes if (own := next(odds)) >= LEAST_ODDS] for wakes in proposed
+    )
+    return [sorted(wakes, key=lambda wake: -wake.score) for wakes in scored]
+
+
+def _propose(runner: Runner, pyramids: Sequence[list[Level]], design: Design, least_odds: float) -> list[list[Wake]]:
+    """The wakes of each image as the judge scores them, from the tracks to which it gives at least these odds."""
     proposals, cuts = [], []
-    for number, same_level in enumerate(zip(*(pyramid(image, design.levels) for image in images), strict=True)):
+    for number, same_level in enumerate(zip(*pyramids, strict=True)):
         for index, chances in enumerate(runner.line_chances(np.stack([level.contrast for level in same_level]))):
             if tracks := find_tracks(chances, 4 + same_level[index].contrast.size // PIXELS_PER_TRACK):
                 proposals += [(index, 2**number, track) for track in tracks]
                 cuts.append(strips.cut_strips(same_level[index], chances, tracks))
-    candidates: list[list[Candidate]] = [[] for _ in images]
+    candidates: list[list[Candidate]] = [[] for _ in pyramids]
     if proposals:
         pictures, traits = (np.concatenate(parts) for parts in zip(*cuts, strict=True))
         verdicts = _judge_every_way(runner, pictures, traits)
         for (index, pixel_size, track), strip, verdict in zip(proposals, pictures, verdicts, strict=True):
-            if verdict[strips.SCORE] >= LEAST_ODDS:
+            if verdict[strips.SCORE] >= least_odds:
                 wake = strips.to_wake(track, verdict, pixel_size, runner.knows_apex)
                 ship, evidence = strips.find_ship(track, strip, verdict)
                 # Two ships in line are told apart by this when pieces are stitched.
                 wake = replace(wake, ship=ship * pixel_size) if evidence == 1 and runner.knows_apex else wake
                 candidates[index].append(Candidate(wake, pixel_size, design.judge.ship_odds * evidence))
-    return candidates
+    return [one_for_each_wake(found) for found in candidates]
 
 
 def _judge_every_way(runner: Runner, pictures: Image, traits: Image) -> Image:

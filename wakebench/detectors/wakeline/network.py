@@ -1,4 +1,4 @@
-"""The two networks. Plain 3 x 3 convolutions run far nearer to a CPU's peak than depthwise ones."""
+"""The networks. Plain 3 x 3 convolutions run far nearer to a CPU's peak than depthwise ones."""
 
 from itertools import pairwise
 
@@ -7,12 +7,14 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline import strips, views
 from wakebench.detectors.wakeline.design import Design, JudgeDesign
 from wakebench.detectors.wakeline.tracks import ORIENTATIONS, STRIDE
 from wakebench.scenes.radiometry import Image
 
 LINE_CHANNELS = (32, 48, 64, 96)
+REFEREE_CHANNELS = (24, 48, 64)
+REFEREE_DROPOUT = 0.2
 PRIOR_LOGIT = -6.0
 
 
@@ -91,12 +93,50 @@ class TrackJudge(nn.Module):
             return torch.cat([self.whole(sections.flatten(1)), self.outline(rows[:, 1:-1]).flatten(1) / 4], dim=1)
 
 
+class Referee(nn.Module):
+    """From a wake's views and their traits to its log odds. Each group of views has a tower of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        fine, middle, coarse = REFEREE_CHANNELS
+        self.towers = nn.ModuleList(
+            nn.Sequential(
+                _layer(4 * layers, fine),
+                _layer(fine, middle, 2),
+                _Residual(middle),
+                _layer(middle, coarse, 2),
+                _Residual(coarse),
+                _layer(coarse, coarse, 2),
+                nn.Flatten(),
+                nn.Linear(coarse * (strips.ROWS // 16) * (strips.COLUMNS // 16), coarse),
+            )
+            for layers in views.GROUPS
+        )
+        self.traits = nn.Sequential(nn.Linear(views.TRAITS, coarse), nn.ReLU(), nn.Linear(coarse, coarse))
+        self.head = nn.Sequential(
+            nn.ReLU(),
+            nn.Dropout(REFEREE_DROPOUT),
+            nn.Linear((len(views.GROUPS) + 1) * coarse, 2 * coarse),
+            nn.ReLU(),
+            nn.Linear(2 * coarse, 1),
+        )
+
+    def forward(self, pictures: Tensor, traits: Tensor) -> Tensor:
+        groups = zip(self.towers, pictures.split(views.GROUPS, dim=3), strict=True)
+        seen = [tower(_folded(group, 2)).float() for tower, group in groups]
+        with torch.autocast(pictures.device.type, enabled=False):
+            # The first trait is a quarter of the judge's log odds, so the head learns only what to change.
+            return self.head(torch.cat([*seen, self.traits(traits)], dim=1))[:, 0] + 2 * traits[:, 0]
+
+
 class Networks(nn.Module):
     """All that wakeline learns, with numpy calls for `detection`."""
 
     def __init__(self, design: Design = Design()) -> None:  # noqa: B008
         super().__init__()
         self.finder, self.judge = LineFinder(), TrackJudge(design.judge)
+        if design.referee:
+            self.referee = Referee()
         self.register_buffer("has_seen_an_apex", torch.zeros(()))
 
     @property
@@ -111,3 +151,6 @@ class Networks(nn.Module):
 
     def verdicts(self, pictures: Image, traits: Image) -> Image:
         return self.judge(self.tensor(pictures), self.tensor(traits)).cpu().numpy()
+
+    def rulings(self, pictures: Image, traits: Image) -> Image:
+        return self.referee(self.tensor(pictures), self.tensor(traits)).cpu().numpy()

@@ -29,8 +29,14 @@ class CompiledNetworks:
         return self._run("finder", levels)
 
     def verdicts(self, pictures: Image, traits: Image) -> Image:
-        parts = (np.s_[first : first + STRIPS_AT_ONCE] for first in range(0, len(traits), STRIPS_AT_ONCE))
-        return np.concatenate([self._run("judge", pictures[part], traits[part]) for part in parts])
+        return self._run_in_batches("judge", pictures, traits)
+
+    def rulings(self, pictures: Image, traits: Image) -> Image:
+        return self._run_in_batches("referee", pictures, traits)
+
+    def _run_in_batches(self, part: str, pictures: Image, traits: Image) -> Image:
+        batches = (np.s_[first : first + STRIPS_AT_ONCE] for first in range(0, len(traits), STRIPS_AT_ONCE))
+        return np.concatenate([self._run(part, pictures[batch], traits[batch]) for batch in batches])
 
     def _run(self, part: str, *inputs: Image) -> Image:
         return self._compiled[part].create_infer_request().infer(inputs, share_inputs=True, share_outputs=True)[0]
@@ -45,4 +51,4 @@ def load_wakeline(path: Path, half_precision: bool | None = None, callers: int =
     stored = read_networks(path)
     is_half = has_native_bf16() if half_precision is None else half_precision
     networks = CompiledNetworks(stored, "bf16" if is_half else "32", callers)
-    return partial(in_cpu_batches, partial(detect, networks, design=stored.design))
+    return partial(in_cpu_batches, partial(detect, networks, design=stored.design, referee=networks.rulings))

@@ -12,14 +12,13 @@ from safetensors.numpy import load_file
 
 from wakebench.detectors.card import read_card
 from wakebench.detectors.openvino_cpu import core, openvino
-from wakebench.detectors.wakeline import strips, tracks
+from wakebench.detectors.wakeline import strips, tracks, views
 from wakebench.detectors.wakeline.design import Design
 from wakebench.errors import InputError, SettingsError
 from wakebench.files import value_digest
 from wakebench.scenes.radiometry import Image
 
 GRAPHS = Path(__file__).with_name("graphs")
-PARTS = ("finder", "judge")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ def read_networks(checkpoint: Path) -> StoredNetworks:
     try:
         design, tensors = Design.of(card.detector), load_file(checkpoint)
         knows_apex = bool(tensors["networks.has_seen_an_apex"])
-        parts = {name: _part(design, name, tensors) for name in PARTS}
+        parts = {name: _part(design, name, tensors) for name in design.parts}
     except (SettingsError, SafetensorError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{checkpoint}: these are not the weights of a wakeline model ({error}). Give another checkpoint."
@@ -62,7 +61,8 @@ def graph_path(design: Design, part: str) -> Path:
     """Named after all that shapes the graph, so that a stale one is never used."""
     source = Path(__file__).with_name("network.py").read_text(encoding="utf-8")
     sizes = strips.ROWS, strips.COLUMNS, strips.LAYERS, strips.TRAITS, tracks.STRIDE, tracks.ORIENTATIONS
-    return GRAPHS / f"{part}-{value_digest([asdict(replace(design.judge, ship_odds=0)), source, sizes])}.onnx"
+    settings = asdict(replace(design.judge, ship_odds=0)) if part == "judge" else [views.GROUPS, views.TRAITS]
+    return GRAPHS / f"{part}-{value_digest([settings, source, sizes])}.onnx"
 
 
 def _part(design: Design, name: str, tensors: dict[str, np.ndarray]) -> Part:

@@ -100,9 +100,12 @@ def _compressed(sigmas: Image) -> Image:
 
 
 def _traits(track: Track) -> tuple[float, float, float]:
-    # Side lobes and smears run along the image's axes.
-    uprightness = (1 - 4 * (track.direction[0] * track.direction[1]) ** 2) ** 8
-    return np.log(min(track.length, LONGEST_TRAINED_PX) / 50), 20 * abs(track.bow) / track.length, uprightness
+    return np.log(min(track.length, LONGEST_TRAINED_PX) / 50), 20 * abs(track.bow) / track.length, uprightness(track)
+
+
+def uprightness(track: Track) -> float:
+    """Near 1 along the image's axes, where side lobes and smears run."""
+    return float((1 - 4 * (track.direction[0] * track.direction[1]) ** 2) ** 8)
 
 
 def find_ship(track: Track, strip: Image, verdict: Image) -> tuple[Points, float]:

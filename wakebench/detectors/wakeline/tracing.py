@@ -6,7 +6,7 @@ import warnings
 import torch
 from torch import Tensor, nn
 
-from wakebench.detectors.wakeline import strips
+from wakebench.detectors.wakeline import strips, views
 from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.network import Networks
 
@@ -21,19 +21,20 @@ class _Part(nn.Module):
         self.part, self.networks = part, Networks(design)
 
     def forward(self, *inputs: Tensor) -> Tensor:
-        return self.networks.finder(*inputs).sigmoid() if self.part == "finder" else self.networks.judge(*inputs)
+        output = getattr(self.networks, self.part)(*inputs)
+        return output.sigmoid() if self.part == "finder" else output
 
 
 def trace(design: Design, part: str) -> bytes:
-    """The graph of the `finder` or the `judge`."""
+    """The graph of one of `design.parts`."""
     shapes: dict[str, tuple[int, ...]]
     if part == "finder":
         output, shapes = "chances", {"levels": (2, 88, 104)}
         axes = {"levels": ["images", "rows", "columns"], output: ["images", "cell_rows", "cell_columns"]}
     else:
-        output = "verdicts"
-        shapes = {"pictures": (2, strips.ROWS, strips.COLUMNS, strips.LAYERS), "traits": (2, strips.TRAITS)}
-        axes = {name: ["tracks"] for name in (*shapes, output)}
+        output, count, layout = ("verdicts", "tracks", strips) if part == "judge" else ("rulings", "wakes", views)
+        shapes = {"pictures": (2, strips.ROWS, strips.COLUMNS, layout.LAYERS), "traits": (2, layout.TRAITS)}
+        axes = {name: [count] for name in (*shapes, output)}
     graph = io.BytesIO()
     # The newer exporter needs a further library, takes several times as long, and writes source paths into the graph.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning), torch.random.fork_rng([]):

@@ -16,7 +16,8 @@ from wakebench.simulation.noise import log_uniform
 HELD_OUT_EVERY = 6
 MIN_IMAGES = HELD_OUT_EVERY
 CACHE_PIXELS = 700_000_000
-NATIVE_SHARE, HALVED_SHARE = 0.2, 0.25
+HALVED_SHARE = 0.25
+MOST_SPAN = 3.2
 
 
 def split_backgrounds(folder: Path) -> tuple[list[Path], list[Path]]:
@@ -34,8 +35,9 @@ def backgrounds_fingerprint(folder: Path) -> str:
 
 
 class Backgrounds:
-    def __init__(self, paths: Sequence[Path]) -> None:
-        self.paths = paths
+    def __init__(self, paths: Sequence[Path], native_share: float = 0.2, least_span: float = 1.2) -> None:
+        """A share of the crops keep the images' pixels. The zoomed ones span at least `least_span` times their size."""
+        self.paths, self.native_share, self.least_span = paths, native_share, least_span
         self._cache: dict[Path, tuple[np.ndarray, np.ndarray]] = {}
         self._cached_pixels = 0
 
@@ -44,8 +46,8 @@ class Backgrounds:
         amplitude, valid = self._read(self.paths[int(rng.integers(len(self.paths))) if index is None else index])
         sides = np.array(amplitude.shape[::-1])
         kind = rng.random()
-        is_exact = kind < NATIVE_SHARE + HALVED_SHARE
-        span = size * (1 if kind < NATIVE_SHARE else 2 if is_exact else log_uniform(rng, 1.2, 3.2))
+        is_native, is_exact = kind < self.native_share, kind < self.native_share + HALVED_SHARE
+        span = size * (1 if is_native else 2 if is_exact else log_uniform(rng, self.least_span, MOST_SPAN))
         slack = np.maximum(sides - span, 0)
         wanted = rng.uniform(0, slack) if around is None else around - span * rng.uniform(0.25, 0.75, 2)
         corner = np.where(slack > 0, np.clip(wanted, 0, slack), (sides - span) / 2).round()

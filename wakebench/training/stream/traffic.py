@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 from numpy.random import Generator
 
@@ -12,6 +13,7 @@ from wakebench.scenes.radiometry import Image
 from wakebench.simulation.canvas import Frame, unit_vector
 from wakebench.simulation.noise import log_uniform
 from wakebench.training.stream.clutter import Ship, draw_ghosts, draw_islands, draw_ship, draw_specks, draw_spray
+from wakebench.training.stream.symmetries import turned, turned_wakes
 from wakebench.training.stream.wakes import simulated_pattern, sketched_pattern
 
 WAKE_COUNT_CHANCES = (0.22, 0.34, 0.25, 0.13, 0.06)
@@ -28,6 +30,15 @@ PEAK_UNDER_WAY, PEAK_IDLE = (9.0, 150.0), (4.0, 120.0)
 class Traffic(NamedTuple):
     layer: Image
     wakes: list[Wake]
+
+    def turned(self, turn: int) -> "Traffic":
+        return Traffic(turned(self.layer, turn), turned_wakes(self.wakes, turn, len(self.layer)))
+
+    def enlarged(self, size: int, fading: float) -> "Traffic":
+        """Wider and fainter. With a fading of 1 it is as hard to see as before, and with 0 it keeps its contrast."""
+        zoom = size / len(self.layer)
+        layer = cv2.resize(self.layer / np.float32(zoom**fading), (size, size), interpolation=cv2.INTER_LINEAR)
+        return Traffic(layer, [wake.transformed(np.eye(2, 3) * zoom) for wake in self.wakes])
 
 
 def sample_traffic(rng: Generator, size: int) -> Traffic:
@@ -79,7 +90,7 @@ def _add_vessel(traffic: Traffic, rng: Generator, frame: Frame, length: float, a
 
     hull = log_uniform(rng, 2, np.clip(length / 5, 3, 22))
     range_share = np.sin(np.radians(frame.direction_deg - azimuth_deg))
-    shift = range_share * rng.uniform(-1, 1) * min(length * 0.35, 30 if rng.random() < 0.55 else 4)
+    shift = range_share * rng.uniform(-1, 1) * min(length * 0.55, 36 if rng.random() < 0.55 else 4)
     ship = frame.to_ground(np.array(-hull * rng.uniform(0, 0.7)), np.array(0.0))
     ship += np.multiply(unit_vector(azimuth_deg), shift)
     has_ship = rng.random() < SHIP_SHARE or length < SHORTEST_ALONE_PX

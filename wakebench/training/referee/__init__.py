@@ -1,0 +1,1 @@
+"""Training wakeline's referee on the hard cases of a finished finder and judge."""

@@ -9,7 +9,7 @@ import numpy as np
 from wakebench.detectors.wakeline import strips
 from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.merging import Candidate, one_for_each_wake
-from wakebench.detectors.wakeline.odds import chance
+from wakebench.detectors.wakeline.odds import chance, log_odds
 from wakebench.detectors.wakeline.pyramid import Level, pyramid
 from wakebench.detectors.wakeline.tracks import find_tracks
 from wakebench.detectors.wakeline.views import cut_views
@@ -20,6 +20,8 @@ LEAST_ODDS = -2.2
 HOPELESS_ODDS = -1.0
 LEAST_TRACK_ODDS_TO_REVIEW, LEAST_ODDS_TO_REVIEW = -3.5, -4.5
 PIXELS_PER_TRACK = 64**2
+# Alone, the referee is too sure that a wake must look like a simulated one.
+REFEREE_SHARE = 0.5
 
 
 class Runner(Protocol):
@@ -38,7 +40,7 @@ Referee: TypeAlias = Callable[[Image, Image], Image]
 def detect(runner: Runner, images: Image, design: Design, referee: Referee | None = None) -> list[list[Wake]]:
     """The wakes of each softly stretched image in (N, rows, columns), best first.
 
-    The scores are the referee's if the design has one and it is given, and otherwise the judge's.
+    A referee has its say in the scores if the design has one and it is given.
     """
     height, width = images.shape[1:]
     pyramids = [pyramid(image, design.levels) for image in images]
@@ -61,11 +63,14 @@ def _review(referee: Referee, pyramids: Sequence[list[Level]], proposed: list[li
         return proposed
     pictures, traits = (np.concatenate(parts) for parts in zip(*cuts, strict=True))
     both_ways = referee(np.concatenate([pictures, pictures[:, :, ::-1]]), np.tile(traits, (2, 1)))
-    odds = iter(both_ways.reshape(2, -1).mean(axis=0).tolist())
-    scored = (
-        [replace(wake, score=chance(own)) for wake in wakes if (own := next(odds)) >= LEAST_ODDS] for wakes in proposed
-    )
-    return [sorted(wakes, key=lambda wake: -wake.score) for wakes in scored]
+    rulings = iter(both_ways.reshape(2, -1).mean(axis=0).tolist())
+    scored = ([_rescored(wake, next(rulings)) for wake in wakes] for wakes in proposed)
+    ranked = (sorted(wakes, key=lambda wake: -wake.score) for wakes in scored)
+    return [[wake for wake in wakes if wake.score >= chance(LEAST_ODDS)] for wakes in ranked]
+
+
+def _rescored(wake: Wake, ruling: float) -> Wake:
+    return replace(wake, score=chance(REFEREE_SHARE * ruling + (1 - REFEREE_SHARE) * log_odds(wake.score)))
 
 
 def _propose(runner: Runner, pyramids: Sequence[list[Level]], design: Design, least_odds: float) -> list[list[Wake]]:

@@ -42,7 +42,8 @@ def add_referee(checkpoint: Path, seas: Sequence[Path], validation: WholeChips, 
     lessons = find_lessons(load_detector(checkpoint), seas, job)
     with progress_bars() as bars:
         cases: list[Case] = []
-        runner = CompiledNetworks(stored := read_networks(checkpoint), "32")
+        stored = read_networks(checkpoint)
+        runner = CompiledNetworks(stored, job.precision if job.device == "cpu" else "32")
         scene_sets = _SceneSets(lessons, job)
         loader = DataLoader(scene_sets, batch_size=None, collate_fn=list, num_workers=job.workers)
         for number, scenes in enumerate(bars.track(loader, description="referee's scenes")):

@@ -54,7 +54,8 @@ def test_only_the_best_piece_along_a_wake_is_right_and_only_what_misses_it_is_wr
     label = wake_along((10, 50), (210, 50))
     best, lesser = wake_along((10, 50), (120, 50), score=0.9), wake_along((130, 50), (210, 50), score=0.5)
     askew, astray = wake_along((100, 45), (120, 55), score=0.99), wake_along((10, 150), (210, 150))
-    assert dict(_answers([label], [lesser, best, askew, astray])) == {best: True, astray: False}
+    arm = wake_along((170, 108), (30, 57))
+    assert dict(_answers([label], [lesser, best, askew, astray, arm])) == {best: True, astray: False}
 
 
 def test_a_referee_learns_what_tells_its_cases_apart(monkeypatch):

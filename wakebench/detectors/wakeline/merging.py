@@ -82,7 +82,7 @@ def _joint_score(views: list[Candidate]) -> float:
 
 
 def _belongs_to(part: Candidate, whole: Candidate) -> bool:
-    return (_runs_along(part, whole) or _is_arm(part, whole)) and not _has_own_ship(part, whole)
+    return (_runs_along(part, whole) or is_arm(part, whole)) and not _has_own_ship(part, whole)
 
 
 def _has_own_ship(part: Candidate, whole: Candidate) -> bool:
@@ -103,7 +103,7 @@ def _runs_along(first: Candidate, second: Candidate) -> bool:
     return bool(shapely.dwithin(probes, shapely.LineString(long.axis), reach).mean() >= 0.4)
 
 
-def _is_arm(arm: Candidate, wake: Candidate) -> bool:
+def is_arm(arm: Candidate, wake: Candidate) -> bool:
     """Whether the two fan out from one point near the wake's apex."""
     if wake.wake.apex is None:
         return False

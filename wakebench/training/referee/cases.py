@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from wakebench.detectors.wakeline.design import Design
 from wakebench.detectors.wakeline.detection import Runner, propose_for_review
+from wakebench.detectors.wakeline.merging import Candidate, is_arm
 from wakebench.detectors.wakeline.odds import chance
 from wakebench.detectors.wakeline.pyramid import pyramid
 from wakebench.detectors.wakeline.views import cut_views
@@ -21,6 +22,8 @@ from wakebench.training.referee.scenes import Scene
 STEPS_PER_UNIT = 16
 """Pictures are kept as bytes."""
 SAME_COURSE = np.cos(np.radians(15))
+ARM_PIXEL_SIZE = 3
+"""An arm may miss its apex by as much as it would on a level of such pixels."""
 # Where the judge is sure and right there is little to learn, so few such cases are kept, and each weighs more.
 SURELY_FALSE, SURELY_TRUE, EASY_SHARE = chance(-2), chance(5), 0.3
 
@@ -53,9 +56,11 @@ def find_cases(
 
 
 def _answers(truth: Sequence[Wake], proposed: Sequence[Wake]) -> Iterator[tuple[Wake, bool]]:
-    """A wake's further pieces are neither right nor wrong."""
+    """A wake's further pieces are neither right nor wrong. Nor are its arms, which may be all that a real one shows."""
     match = match_scene(truth, proposed, None)
-    yield from ((wake, False) for wake in match.false_alarms)
+    for wake in match.false_alarms:
+        if not any(is_arm(Candidate(wake, 1), Candidate(label, ARM_PIXEL_SIZE)) for label in truth):
+            yield wake, False
     for label, pieces in match.pieces.items():
         if along := [piece for piece in pieces if abs(_course(piece) @ _course(label)) > SAME_COURSE]:
             yield max(along, key=lambda piece: piece.score), True

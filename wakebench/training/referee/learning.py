@@ -18,8 +18,8 @@ PASSES, BATCH_SIZE = 2, 128
 LEARNING_RATE, WEIGHT_DECAY, WARMUP_SHARE, CLIP_NORM = 0.003, 0.1, 0.03, 5.0
 # Wakes are far rarer on a real sea than among the cases.
 FALSE_ALARM_COST = 3.0
-EVEN_ODDS = 1.0
-"""The ruling at which a case is as likely right as wrong, at that cost."""
+EVEN_ODDS = 2.0
+"""The ruling at which a case is as likely right as wrong, at that cost. It keeps scores on the judge's scale."""
 
 
 def count_steps(cases: Sequence[Case]) -> int:

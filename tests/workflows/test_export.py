@@ -19,9 +19,9 @@ PAGE = Path(__file__).parents[2] / "docs" / "export.md"
 
 def test_the_files_are_whole_and_carry_the_card(tmp_path):
     paths = wakebench.export(out=tmp_path / "é")
-    for name, inputs in {"finder": ["levels"], "judge": ["pictures", "traits"]}.items():
+    for name, inputs in {"finder": ["levels"], **dict.fromkeys(("judge", "referee"), ("pictures", "traits"))}.items():
         onnx.checker.check_model(model := onnx.load(paths[name]), full_check=True)
-        assert [slot.name for slot in model.graph.input] == inputs
+        assert [slot.name for slot in model.graph.input] == list(inputs)
         metadata = {entry.key: entry.value for entry in model.metadata_props}
         assert metadata == read_card(BUNDLED_CHECKPOINT).to_metadata() | {"knows_apex": "true"}
 

@@ -17,6 +17,7 @@ from wakebench.detectors.card import read_card
 from wakebench.detectors.checkpoint import load_detector
 from wakebench.detectors.wakeline import strips, views
 from wakebench.detectors.wakeline.design import Design
+from wakebench.detectors.wakeline.detection import detect
 from wakebench.detectors.wakeline.network import Networks
 from wakebench.detectors.wakeline.runtime import CompiledNetworks, load_wakeline
 from wakebench.detectors.wakeline.stored import GRAPHS, graph_path, read_networks
@@ -77,6 +78,16 @@ def test_the_light_runtime_agrees_with_the_mmdetection_model(chips, half_precisi
         assert one.score == pytest.approx(other.score, abs=0.01)
 
 
+def test_a_caller_with_no_referee_gets_the_judges_scores(chips):
+    stored, tiles = read_networks(BUNDLED_CHECKPOINT), as_tiles(chip.amplitude for chip in chips[:3])
+    networks = CompiledNetworks(stored, "32")
+    unasked, absent, refereed = (
+        [wake.score for wakes in detect(networks, tiles, *rest) for wake in listed(wakes)]
+        for rest in ([stored.design], [replace(stored.design, referee=False)], [stored.design, networks.rulings])
+    )
+    assert unasked and unasked == absent != refereed
+
+
 @pytest.mark.parametrize("shape", [(1, 1), (8, 300), (33, 47), (200, 200)])
 @pytest.mark.parametrize("grey", [0, 127.5, 255])
 def test_a_blank_tile_of_any_size_has_no_wake(shape, grey):
@@ -85,10 +96,10 @@ def test_a_blank_tile_of_any_size_has_no_wake(shape, grey):
 
 def test_threads_that_share_the_runtime_get_their_own_answers(chips):
     tiles = as_tiles(chip.amplitude[:200, :300] for chip in chips)[:, None]
-    detect = load_wakeline(BUNDLED_CHECKPOINT, callers=2)
+    shared = load_wakeline(BUNDLED_CHECKPOINT, callers=2)
     with ThreadPoolExecutor(3) as pool:
         alone, together = (
-            [[wake.score for wake in wakes] for [wakes] in run(detect, tiles)] for run in (map, pool.map)
+            [[wake.score for wake in wakes] for [wakes] in run(shared, tiles)] for run in (map, pool.map)
         )
     assert any(alone) and alone == together
 

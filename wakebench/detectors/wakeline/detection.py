@@ -18,7 +18,7 @@ from wakebench.scenes.radiometry import Image
 
 LEAST_ODDS = -2.2
 HOPELESS_ODDS = -1.0
-LEAST_TRACK_ODDS_TO_REVIEW, LEAST_ODDS_TO_REVIEW = -3.5, -4.5
+LEAST_TRACK_ODDS_TO_REVIEW = -3.5
 PIXELS_PER_TRACK = 64**2
 # Alone, the referee is too sure that a wake must look like a simulated one.
 REFEREE_SHARE = 0.5
@@ -51,10 +51,12 @@ def detect(runner: Runner, images: Image, design: Design, referee: Referee | Non
     return [[part for wake in wakes if (part := wake.clipped(width, height))] for wakes in found]
 
 
-def propose_for_review(runner: Runner, pyramids: Sequence[list[Level]], design: Design) -> list[list[Wake]]:
-    """A referee can raise a doubtful wake, so it is given more than would be reported."""
+def propose_for_review(
+    runner: Runner, pyramids: Sequence[list[Level]], design: Design, least_odds: float = LEAST_ODDS
+) -> list[list[Wake]]:
+    """The wakes to which the judge gives at least these odds. Weaker tracks have their part in the merging."""
     proposed = _propose(runner, pyramids, design, LEAST_TRACK_ODDS_TO_REVIEW)
-    return [[wake for wake in wakes if wake.score >= chance(LEAST_ODDS_TO_REVIEW)] for wakes in proposed]
+    return [[wake for wake in wakes if wake.score >= chance(least_odds)] for wakes in proposed]
 
 
 def _review(referee: Referee, pyramids: Sequence[list[Level]], proposed: list[list[Wake]]) -> list[list[Wake]]:

@@ -24,6 +24,8 @@ STEPS_PER_UNIT = 16
 SAME_COURSE = np.cos(np.radians(15))
 ARM_PIXEL_SIZE = 3
 """An arm may miss its apex by as much as it would on a level of such pixels."""
+LEAST_CASE_ODDS = -4.5
+"""Lower than in a search, where such weak wakes are not worth the time."""
 # Where the judge is sure and right there is little to learn, so few such cases are kept, and each weighs more.
 SURELY_FALSE, SURELY_TRUE, EASY_SHARE = chance(-2), chance(5), 0.3
 
@@ -39,7 +41,7 @@ def find_cases(
     runner: Runner, design: Design, preprocessing: Preprocessing, scene: Scene, rng: Generator
 ) -> list[Case]:
     levels = pyramid(to_model_input(scene.patch, preprocessing), design.levels)
-    [proposed] = propose_for_review(runner, [levels], design)
+    [proposed] = propose_for_review(runner, [levels], design, LEAST_CASE_ODDS)
     kept = []
     for wake, is_wake in _answers(scene.wakes, proposed):
         share = EASY_SHARE if (wake.score > SURELY_TRUE if is_wake else wake.score < SURELY_FALSE) else 1.0

@@ -32,7 +32,8 @@ def naming_bad_settings(prefix: str = "") -> Iterator[None]:
 
 
 def _worded(prefix: str, fault: Mapping[str, Any]) -> str:
-    name = f"{prefix}.{'.'.join(map(str, fault['loc']))}".strip(".")
+    # A place in a list is no part of the setting's name.
+    name = ".".join([prefix, *(part for part in fault["loc"] if isinstance(part, str))]).strip(".")
     if isinstance(fault["input"], dict):  # a whole section, which lacks a key or contradicts itself
         return f"{name or 'The settings'} cannot be used: {fault['msg'].removeprefix('Value error, ')}."
     return f"{name}={fault['input']} cannot be used. {fault['msg']}."

@@ -62,17 +62,20 @@ def gpu_tiles(options: Namespace, scratch: Path) -> list[Measurement]:
     """Ours against a plain loop, since the peers' environments are for CPUs."""
     checkpoint, tile, tiling = _as_in_the_paper(options, scratch)
     settings = PredictOptions(device=options.device, scene=tiling)
-    count = 2 if options.trial else PAPER_TILES
-    plain, tiles = load_detector(checkpoint).to(options.device), tile.repeat(count, axis=0)
+    count, size = (2, 2) if options.trial else (PAPER_TILES, settings.batch_size)
+    plain, batches = load_detector(checkpoint).to(options.device), [tile.repeat(size, axis=0)] * (count // size)
 
     def one_by_one(_: Image) -> list[list[Wake]]:
         return [plain.detect(torch.from_numpy(tile).to(options.device))[0] for _ in range(count)]
 
     with open_runtime(checkpoint, settings) as detect, ThreadPoolExecutor(pace(checkpoint, settings).workers) as pool:
-        tools = {"tile by tile in float32": one_by_one, "wakebench": partial(_in_batches, pool, detect)}
+        tools = {
+            "tile by tile in float32": one_by_one,
+            "wakebench": lambda _: [wakes for found in pool.map(detect, batches) for wakes in found],
+        }
         expected = plain.detect(torch.from_numpy(tile).to(options.device))
-        agreement = _agreement(detect(tiles[: settings.batch_size])[:1], expected)
-        seconds = alternate({name: partial(_seconds, tool, tiles) for name, tool in tools.items()}, options.rounds)
+        agreement = _agreement(detect(batches[0])[:1], expected)
+        seconds = alternate({name: partial(_seconds, tool, tile) for name, tool in tools.items()}, options.rounds)
     work = f"one tile of {len(tile[0])} px, {count} times, on {options.device}"
     return [
         Measurement("tile by tile in float32", seconds["tile by tile in float32"], work, is_peer=True),

@@ -14,7 +14,6 @@ from wakebench.detectors.wakeline.odds import chance
 from wakebench.detectors.wakeline.pyramid import pyramid
 from wakebench.detectors.wakeline.views import cut_views
 from wakebench.evaluation.scene_scores import match_scene
-from wakebench.geometry.axes import principal_axis
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image, Preprocessing, to_model_input
 from wakebench.training.referee.scenes import Scene
@@ -64,10 +63,6 @@ def _answers(truth: Sequence[Wake], proposed: Sequence[Wake]) -> Iterator[tuple[
         if not any(is_arm(Candidate(wake, 1), Candidate(label, ARM_PIXEL_SIZE)) for label in truth):
             yield wake, False
     for label, pieces in match.pieces.items():
-        if along := [piece for piece in pieces if abs(_course(piece) @ _course(label)) > SAME_COURSE]:
+        course = Candidate(label, 1).direction
+        if along := [piece for piece in pieces if abs(Candidate(piece, 1).direction @ course) > SAME_COURSE]:
             yield max(along, key=lambda piece: piece.score), True
-
-
-def _course(wake: Wake) -> np.ndarray:
-    axis = principal_axis(wake)
-    return (axis[-1] - axis[0]) / np.hypot(*(axis[-1] - axis[0]))

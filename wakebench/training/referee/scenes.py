@@ -10,8 +10,7 @@ from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Patch
 from wakebench.simulation.noise import log_uniform
 from wakebench.training.stream.backgrounds import Backgrounds
-from wakebench.training.stream.blending import roughened, standardised, with_traffic
-from wakebench.training.stream.crops import HARD_SHARE
+from wakebench.training.stream.blending import sample_background, standardised, with_traffic
 from wakebench.training.stream.traffic import sample_traffic
 from wakebench.training.stream.windows import sample_window
 
@@ -36,9 +35,7 @@ def sample_scenes(
     sides = (min(round(size / log_uniform(rng, *ZOOMS)), size) for _ in range(TRAFFICS))
     traffics = [sample_traffic(rng, side).enlarged(size, rng.uniform(*FADINGS)) for side in sides]
     for index in range(REAL_SEAS):
-        is_hard = bool(false_alarms) and rng.random() < HARD_SHARE
-        where = false_alarms[int(rng.integers(len(false_alarms)))] if is_hard else ()
-        sea = roughened(rng, backgrounds.crop(rng, size, *where), seed, is_hard)
+        sea = sample_background(rng, backgrounds, false_alarms, size, seed)
         yield Scene(*with_traffic(rng, sea, traffics[index % TRAFFICS]))
     window, valid = sample_window(rng, size), np.ones((size, size), bool)
     for index in range(SIMULATED_SEAS):

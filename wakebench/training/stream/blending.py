@@ -1,5 +1,6 @@
 """Putting traffic on a background, and passing both through a random sensor and stretch."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
@@ -7,16 +8,28 @@ import numpy as np
 from numpy.random import Generator
 
 from wakebench.geometry.axes import principal_axis
-from wakebench.geometry.polygons import Mask
+from wakebench.geometry.polygons import Mask, Points
 from wakebench.geometry.wake import Wake
 from wakebench.scenes.radiometry import Image, Patch
 from wakebench.simulation.noise import log_uniform
 from wakebench.training.stream import clutter
+from wakebench.training.stream.backgrounds import Backgrounds
 from wakebench.training.stream.symmetries import turned
 from wakebench.training.stream.traffic import Traffic
 
+HARD_SHARE = 0.3
 
-def roughened(rng: Generator, background: Patch, seed: int, is_hard: bool) -> Patch:
+
+def sample_background(
+    rng: Generator, backgrounds: Backgrounds, false_alarms: Sequence[tuple[int, Points]], size: int, seed: int
+) -> Patch:
+    """A standardised square of sea. A share of them are cut around one of the false alarms."""
+    is_hard = bool(false_alarms) and rng.random() < HARD_SHARE
+    where = false_alarms[int(rng.integers(len(false_alarms)))] if is_hard else ()
+    return _roughened(rng, backgrounds.crop(rng, size, *where), seed, is_hard)
+
+
+def _roughened(rng: Generator, background: Patch, seed: int, is_hard: bool) -> Patch:
     """A square of sea in units of its noise, turned, and perhaps given speckle, waves or a look-alike."""
     size, turn = len(background.valid), int(rng.integers(8))
     sea, valid = (turned(layer, turn) for layer in (background.amplitude, background.valid))

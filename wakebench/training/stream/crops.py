@@ -10,12 +10,11 @@ from wakebench.geometry.polygons import Points
 from wakebench.scenes.radiometry import to_model_input
 from wakebench.training.samples import Sample, TrainingCrops
 from wakebench.training.stream.backgrounds import Backgrounds
-from wakebench.training.stream.blending import roughened, with_traffic
+from wakebench.training.stream.blending import sample_background, with_traffic
 from wakebench.training.stream.traffic import Traffic, sample_traffic
 
 # Drawing traffic costs more than all the rest, so each is used on several seas, turned another way each time.
 TRAFFIC_POOL, TRAFFIC_USES = 256, 6
-HARD_SHARE = 0.3
 
 
 class StreamCrops(Dataset):
@@ -36,9 +35,7 @@ class StreamCrops(Dataset):
         rng, size = np.random.default_rng([self.seed, 3, number]), self.crop_px
         if rng.random() >= self.share:
             return self.labelled[number]
-        is_hard = bool(self.false_alarms) and rng.random() < HARD_SHARE
-        where = self.false_alarms[int(rng.integers(len(self.false_alarms)))] if is_hard else ()
-        sea = roughened(rng, self.backgrounds.crop(rng, size, *where), self.seed, is_hard)
+        sea = sample_background(rng, self.backgrounds, self.false_alarms, size, self.seed)
         index = number // (TRAFFIC_POOL * TRAFFIC_USES) * TRAFFIC_POOL + number % TRAFFIC_POOL
         crop, wakes = with_traffic(rng, sea, _traffic(self.seed, index, size))
         return Sample(number, to_model_input(crop, self.preprocessing), wakes)

@@ -119,4 +119,5 @@ def test_the_index_links_pages_lists_failures_and_keeps_names_as_text(tmp_path, 
     assert page.inner_text("h1") == "2 wakes in 2 inputs; 1 failed" and "gone.tif" in page.inner_text("p.problem")
     assert page.locator("#scenes tbody tr").count() == 3 and page.locator("#wakes tbody tr").count() == 2
     page.click("#scenes a")
+    page.wait_for_load_state()  # A script fills in the count.
     assert page.inner_text("h1") == AWKWARD_NAME and page.inner_text("#count") == "2 wakes"
